@@ -152,6 +152,11 @@ def unit_of(name: str) -> str:
     return term.unit if term else ""
 
 
+def with_unit(title: str, name: str) -> str:
+    """The title of something that is in the unit of `name`, such as its error."""
+    return f"{title}, {unit}" if (unit := unit_of(name)) else title
+
+
 def title_of(name: str) -> str:
     """A column's name as people read it, such as "Compressive strength at 28 days, MPa"."""
     base, _, age_days = name.partition("@")

@@ -11,7 +11,7 @@ from pozzolan.concrete.at_age import is_fresh, split_name
 from pozzolan.concrete.likeness import did_you_mean, mix_keys, present
 from pozzolan.concrete.materials import Material, material_of_column
 from pozzolan.concrete.proportions import materials_in, ratios, yield_m3
-from pozzolan.concrete.vocabulary import is_property, term_named
+from pozzolan.concrete.vocabulary import is_property, term_named, with_unit
 from pozzolan.decide.criteria import TOTALS
 from pozzolan.decide.limits import Limit, limits_of
 from pozzolan.decide.predicting import Model, Oracle, describes_mix, labels_in, oracle_models
@@ -151,7 +151,9 @@ class Brief:
     def titles(self) -> dict[str, str]:
         bounds = {LOWER: "Lower bound", UPPER: "Upper bound"}
         return {
-            prefix + name: f"{word}, {label_of(name)}" for prefix, word in bounds.items() for name in self.oracles
+            prefix + name: with_unit(f"{word}, {label_of(name)}", name)
+            for prefix, word in bounds.items()
+            for name in self.oracles
         } | {
             "rank": "Rank",
             "based_on": "Based on",

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.concrete.materials import Material, material_of_column
-from pozzolan.concrete.vocabulary import is_property
+from pozzolan.concrete.vocabulary import is_property, with_unit
 from pozzolan.decide import acquisition
 from pozzolan.decide.brief import LOWER, UPPER, Brief
 from pozzolan.decide.criteria import TOTALS
@@ -27,7 +27,6 @@ _NONE = {
     "new": "Within the bounds, no mix near those tested fills a cubic metre. Check the specific gravities and the air.",
 }
 _TITLES = {
-    "expected_improvement": "Expected improvement",
     "improves_pct": "Chance of beating the best, %",
     "within_limits_pct": "Chance of meeting the limits, %",
 }
@@ -92,7 +91,7 @@ def search(
     return brief.selection.outcome(
         tables,
         used=mixes.index,
-        titles=brief.titles() | _TITLES,
+        titles=brief.titles() | _TITLES | {"expected_improvement": with_unit("Expected improvement", objective)},
         findings=findings,
         cautions=cautions + more,
         objective=objective,

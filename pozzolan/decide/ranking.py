@@ -10,7 +10,7 @@ import pandas as pd
 
 from pozzolan.concrete import likeness
 from pozzolan.concrete.materials import Material
-from pozzolan.concrete.vocabulary import title_of
+from pozzolan.concrete.vocabulary import title_of, with_unit
 from pozzolan.decide import grey
 from pozzolan.decide.criteria import LIFE, Assessor, Criterion, criteria_in
 from pozzolan.decide.limits import Limit, limits_of
@@ -19,7 +19,7 @@ from pozzolan.decide.request import Request
 from pozzolan.errors import Refusal
 from pozzolan.studies import chloride
 from pozzolan.studies.catalogue import CHLORIDE_EXPOSURE
-from pozzolan.studies.outcome import Outcome, counted, label_of, listing, sentence, shown
+from pozzolan.studies.outcome import Outcome, counted, label_of, listing, sentence, shown, with_unit_column
 from pozzolan.studies.parameters import read_parameters
 from pozzolan.studies.selection import chosen_mixes, commonest, listed, mix_names, of_mixes
 
@@ -39,6 +39,7 @@ _TITLES = {
     "at_most": "At most",
     "scale_from": "Scale fixed from",
     "scale_to": "Scale fixed to",
+    "unit": "Unit",
     "scatter_pct": "A specimen's scatter, %",
     "scatter_from": "Scatter from",
     "reason": "Reason",
@@ -105,16 +106,31 @@ def rank_mixes(
     saved = {name: listed(part, table) for name, part in tables.items()}
     for name in ("ranking", "pareto"):
         saved[name].insert(0, "rank", saved[name].pop("rank"))
-    prefixes = {COUNT_PREFIX: "Specimens", PREDICTED_PREFIX: "Predicted", ERROR_PREFIX: "Standard error"}
-    titles = {prefix + name: f"{word}, {label_of(name)}" for prefix, word in prefixes.items() for name in criteria}
+    given = ("target", "at_least", "at_most", "scale_from", "scale_to")
+    described = with_unit_column(described.reset_index(names="criterion"), "criterion", *given)
     return Ranking(
-        saved | {"criteria": described.reset_index(names="criterion"), "left_out": listed(left_out, table)},
-        _TITLES | titles,
+        saved | {"criteria": described, "left_out": listed(left_out, table)},
+        _titles(request.names),
         _findings(ranked, len(tables["pareto"]), mix_names(ranked.index, table)),
         _cautions(ranked, tables["scaled"], request, failing=len(failing), lacking=len(lacking)),
         json.loads(json.dumps(asdict(request), default=float)),
         used,
     )
+
+
+def _titles(names: list[str]) -> dict[str, str]:
+    titles = dict(_TITLES)
+    for name in names:
+        label = label_of(name)
+        titles |= {
+            COUNT_PREFIX + name: f"Specimens, {label}",
+            PREDICTED_PREFIX + name: f"Predicted, {label}",
+            ERROR_PREFIX + name: with_unit(f"Standard error, {label}", name),
+            # The steps have no unit.
+            f"scaled.{name}": sentence(label),
+            f"coefficients.{name}": sentence(label),
+        }
+    return titles
 
 
 def _criteria(assessor: Assessor, request: Request) -> dict[str, Criterion]:

@@ -5,13 +5,14 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from pozzolan.concrete.vocabulary import with_unit
 from pozzolan.errors import Refusal
 from pozzolan.learn.dataset import TrainingSet
 from pozzolan.learn.inputs import Array, Column
 from pozzolan.learn.model import Model
 from pozzolan.learn.progress import Progress
 from pozzolan.learn.recipe import Recipe
-from pozzolan.studies.outcome import Outcome, counted, label_of, listing, shown
+from pozzolan.studies.outcome import Outcome, counted, label_of, listing, sentence, shown, with_unit_column
 
 _GRID_POINTS = 25
 _DEFAULT_INPUTS = 6
@@ -26,18 +27,16 @@ def shap(model: Model, data: TrainingSet, recipe: Recipe, progress: Progress, *,
     contributions = model.explain_table(tests.drop(columns=model.target), progress.report)
     sizes = contributions[model.inputs].abs().mean().sort_values(ascending=False, kind="stable")
     leaders = (f"{label_of(str(name))} ({shown(model.target, size)})" for name, size in sizes.head(3).items())
+    in_target_unit = {"mean_abs_shap": "Mean |SHAP|", "base_value": "Base value", "prediction": "Prediction"} | {
+        f"contributions.{name}": sentence(label_of(name)) for name in model.inputs
+    }
     return Outcome(
         {
             "importance": pd.DataFrame({"input": sizes.index, "mean_abs_shap": sizes.to_numpy()}),
             "contributions": contributions,
             "inputs": tests,
         },
-        titles={
-            "input": "Input",
-            "mean_abs_shap": "Mean |SHAP|",
-            "base_value": "Base value",
-            "prediction": "Prediction",
-        },
+        titles={"input": "Input"} | {key: with_unit(title, model.target) for key, title in in_target_unit.items()},
         findings=[f"Over {counted(len(tests), 'result')}, predictions move most with {listing(leaders)}."],
         cautions=["Inputs that vary together share their effect in a way that the data cannot settle."],
     )
@@ -64,8 +63,9 @@ def dependence(
     spans = mean.groupby("input")["prediction"].agg(np.ptp).nlargest(3)
     moves = (f"{shown(model.target, span)} with {label_of(str(name))}" for name, span in spans.items())
     return Outcome(
-        {"dependence": mean, "curves": single},
-        titles={"input": "Input", "value": "Value", "choice": "Choice", "row": "Result", "prediction": "Prediction"},
+        {"dependence": with_unit_column(mean, "input", "value"), "curves": with_unit_column(single, "input", "value")},
+        titles={"input": "Input", "value": "Value", "unit": "Unit", "choice": "Choice", "row": "Result"}
+        | {"prediction": with_unit("Prediction", model.target)},
         findings=[f"Over the tested range, the mean prediction moves by {listing(moves)}."],
         cautions=[_UNTESTED],
         parameters={"inputs": inputs},
@@ -87,7 +87,7 @@ def surface(
             "surface": pd.DataFrame(grid, columns=names).assign(prediction=mean),
             "tested": data.tests[names].dropna().drop_duplicates(ignore_index=True),
         },
-        titles={"prediction": "Mean prediction"},
+        titles={"prediction": with_unit("Mean prediction", model.target)},
         findings=[f"The mean prediction is highest, {shown(model.target, mean.max())}, at {listing(top)}."],
         cautions=[_UNTESTED],
         parameters={"first": names[0], "second": names[1]},

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from pozzolan.concrete.vocabulary import with_unit
 from pozzolan.learn.dataset import TrainingSet
 from pozzolan.learn.folds import held_out_masks
 from pozzolan.learn.model import Model
@@ -44,8 +45,8 @@ def importance(model: Model, data: TrainingSet, recipe: Recipe, progress: Progre
         {"importance": table},
         titles={
             "input": "Input",
-            "rmse_rise": "Rise in RMSE when shuffled",
-            "deviation": "Its standard deviation over shuffles",
+            "rmse_rise": with_unit("Rise in RMSE when shuffled", model.target),
+            "deviation": with_unit("Its standard deviation over shuffles", model.target),
             "gain_pct": "Share of the trees' gain, %",
         },
         findings=[

@@ -13,7 +13,7 @@ from pozzolan.learn.inputs import Array, read_numbers
 from pozzolan.learn.model import Model
 from pozzolan.learn.progress import Progress
 from pozzolan.learn.recipe import Recipe
-from pozzolan.studies.outcome import Outcome, label_of, listing, shown
+from pozzolan.studies.outcome import Outcome, label_of, listing, shown, with_unit_column
 
 # Quasi-random points are not independent, so the interval comes from whole designs, each scrambled anew.
 _DESIGNS = 8
@@ -75,7 +75,10 @@ def sobol(
         reached[balance] = (total - sum(map(high.__getitem__, offset)), total - sum(map(low.__getitem__, offset)))
     beyond = [n for n, (least, most) in reached.items() if least < numbers[n]["min"] or most > numbers[n]["max"]]
     return Outcome(
-        {"indices": table, "held": pd.DataFrame({"input": held.index, "value": held.to_numpy()})},
+        {
+            "indices": with_unit_column(table, "input", "low", "high"),
+            "held": with_unit_column(held.rename_axis("input").reset_index(name="value"), "input", "value"),
+        },
         titles=_TITLES,
         findings=findings,
         cautions=[f"The model was not trained on all these values of {_listed(beyond)}."] if beyond else [],
@@ -133,6 +136,7 @@ _TITLES = {
     "value": "Value",
     "low": "From",
     "high": "To",
+    "unit": "Unit",
     "first_order": "First order",
     "first_order_margin": "First order, 95% margin",
     "total_order": "Total",

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from pozzolan.concrete.vocabulary import with_unit
 from pozzolan.plots import marks, profiles, style
 
 Entries = Mapping[str, Mapping[str, pd.DataFrame]]
@@ -23,7 +24,7 @@ def ranking(entries: Entries, board: pd.DataFrame, target: str) -> Drawn:
         marks.dots(top["rmse"], places, top["entry"], style.BLUE, name="Unseen mixes, 95% interval", error_x=whiskers),
         marks.dots(top["random_row_rmse"], places, top["entry"], style.ORANGE, name="Random rows (optimistic)"),
     ]
-    x = style.axis(style.with_unit("RMSE", target), rangemode="tozero")
+    x = style.axis(with_unit("RMSE", target), rangemode="tozero")
     figure = marks.rows([t | hover for t in traces], list(top["entry"]), x, len(board), "entries", showlegend=True)
     return figure, board[["entry", "rmse", "rmse_low", "rmse_high", "within_noise", "random_row_rmse"]]
 
@@ -62,7 +63,7 @@ def convergence(entries: Entries, board: pd.DataFrame, target: str) -> Drawn | N
     if (data := _stacked(entries, board, "trials")).empty:
         return None
     data = data.filter(["entry", "trial", "rmse", "dropped"]).assign(best=data.groupby("entry")["rmse"].cummin())
-    y = style.axis(style.with_unit("Best RMSE so far on the tuning folds", target))
+    y = style.axis(with_unit("Best RMSE so far on the tuning folds", target))
     return _curves(data, "trial", "best", "hv", style.axis("Trial"), y), data
 
 
@@ -70,7 +71,7 @@ def estimators(entries: Entries, board: pd.DataFrame, target: str) -> Drawn | No
     if (data := _stacked(entries, board, "estimators")).empty:
         return None
     x = style.axis("Number of estimators", type="log", tickvals=[1, 2, 5, 10, 20, 50, 100, 200, 500, 1000])
-    y = style.axis(style.with_unit("RMSE on folds by mix", target))
+    y = style.axis(with_unit("RMSE on folds by mix", target))
     return _curves(data, "estimators", "rmse", "linear", x, y), data
 
 
@@ -107,7 +108,7 @@ def _note(data: pd.DataFrame) -> style.Spec:
 
 
 def _error_axis(target: str) -> style.Spec:
-    return style.axis(style.with_unit("Predicted less measured", target), zeroline=True, zerolinecolor=style.GREY)
+    return style.axis(with_unit("Predicted less measured", target), zeroline=True, zerolinecolor=style.GREY)
 
 
 def _curves(data: pd.DataFrame, x: str, y: str, shape: str, x_axis: style.Spec, y_axis: style.Spec) -> go.Figure:

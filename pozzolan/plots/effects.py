@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from pozzolan.concrete.vocabulary import title_of
+from pozzolan.concrete.vocabulary import title_of, with_unit
 from pozzolan.plots import marks, style
 from pozzolan.plots.explanations import MAX_INPUTS, beeswarm, importance_bars
 from pozzolan.studies.outcome import Tables, label_of
@@ -83,7 +83,7 @@ def importance(tables: Tables, parameters: Parameters, target: str) -> Figures:
     table = tables["importance"]
     top = table.head(MAX_INPUTS)
     bars = marks.bars(top["rmse_rise"], error_x=_margins(top["deviation"]))
-    x = style.with_unit("Rise in RMSE on unseen mixes when shuffled", target)
+    x = with_unit("Rise in RMSE on unseen mixes when shuffled", target)
     figures = {"Permutation importance": (_by_input([bars], top, x, len(table)), table.filter(regex="^(?!gain)"))}
     if "gain_pct" in table:
         gains = table[["input", "gain_pct"]].sort_values("gain_pct", ascending=False)

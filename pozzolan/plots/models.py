@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from pozzolan.concrete.vocabulary import with_unit
 from pozzolan.plots import style
 
 
@@ -47,7 +48,7 @@ def convergence(scores: Sequence[float], target: str) -> go.Figure:
             best | hover | {"line": {"color": style.BLUE, "shape": "hv"}},
         ],
         x=style.axis("Trial", dtick=1 if len(trials) <= 12 else None),
-        y=style.axis(style.with_unit("Cross-validated RMSE", target)),
+        y=style.axis(with_unit("Cross-validated RMSE", target)),
         showlegend=True,
         **style.shown_note(len(shown), len(trials), "trials"),
     )

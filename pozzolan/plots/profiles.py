@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from pozzolan.concrete.vocabulary import with_unit
 from pozzolan.plots import marks, style
 
 Entries = Mapping[str, Mapping[str, pd.DataFrame]]
@@ -59,7 +60,7 @@ def taylor(entries: Entries, board: pd.DataFrame, target: str) -> Drawn | None:
         look = {"marker": {"color": style.SERIES[colour], "symbol": _SYMBOLS[turn], "size": 10}}
         traces.append(dot | look | {"name": style.escaped(name), "hovertemplate": "%{hovertext}<extra></extra>"})
     common: style.Spec = {"showgrid": False, "constrain": "domain"}
-    title = style.with_unit("Standard deviation", target)
+    title = with_unit("Standard deviation", target)
     x_axis = style.axis(f"{title} (dotted: centred RMSE)", range=[1.12 * least * reach, 1.12 * reach], **common)
     y_axis = style.axis(title, range=[0, 1.12 * reach], scaleanchor="x", **common)
     notes += style.shown_note(len(top), len(data), "entries").get("annotations", [])

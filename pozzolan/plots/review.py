@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from pozzolan.concrete.vocabulary import title_of
+from pozzolan.concrete.vocabulary import title_of, with_unit
 from pozzolan.plots import style
 from pozzolan.plots.explanations import MAX_INPUTS
 
@@ -20,7 +20,7 @@ def importance_shift(candidate: Mapping[str, float], champion: Mapping[str, floa
     ]
     return style.figure(
         bars,
-        x=style.axis(style.with_unit("Mean |SHAP|", target)),
+        x=style.axis(with_unit("Mean |SHAP|", target)),
         y=style.rows_axis([title_of(name) for name in sides.index]),
         height=style.rows_height(len(sides)),
         showlegend=bool(champion),
@@ -30,7 +30,7 @@ def importance_shift(candidate: Mapping[str, float], champion: Mapping[str, floa
 def mean_curve(name: str, x: Sequence[float], y: Sequence[float], target: str) -> go.Figure:
     line = {"x": list(x), "y": list(y), "mode": "lines+markers", "hovertemplate": "%{x:.3~g}: %{y:.3~g}<extra></extra>"}
     x_axis = _age_axis() if name == "age_days" else style.axis(title_of(name))
-    return style.figure([line], x=x_axis, y=style.axis(style.with_unit("Mean prediction", target)), height=220)
+    return style.figure([line], x=x_axis, y=style.axis(with_unit("Mean prediction", target)), height=220)
 
 
 def predicted_curve(curve: pd.DataFrame, age_days: float, prediction: float, target: str) -> go.Figure:

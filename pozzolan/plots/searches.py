@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from pozzolan.concrete.vocabulary import title_of
 from pozzolan.decide.brief import LOWER, UPPER
 from pozzolan.plots import marks, style
-from pozzolan.studies.outcome import Tables, label_of, sentence
+from pozzolan.studies.outcome import Tables, label_of, sentence, shown
 
 
 def design(tables: Tables, parameters: Mapping[str, Any]) -> dict[str, go.Figure]:
@@ -24,7 +24,7 @@ def design(tables: Tables, parameters: Mapping[str, Any]) -> dict[str, go.Figure
         both = pd.concat([tested["co2_kg_m3"], proposals["co2_kg_m3"]])
         for key in (key for key in ("at_least", "at_most") if name in parameters[key]):
             bound = parameters[key][name]
-            wanted = f"{sentence(key.replace('_', ' '))} {bound:g}"
+            wanted = f"{sentence(key.replace('_', ' '))} {shown(name, bound)}"
             traces.append(marks.line([both.min(), both.max()], [bound] * 2, wanted, style.RED, "dash"))
         figures[f"{sentence(label_of(name))} against CO₂"] = style.figure(
             [*traces, proposed], x=style.axis(title_of("co2_kg_m3")), y=style.axis(title_of(name)), showlegend=True

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from pozzolan.concrete.vocabulary import title_of, unit_of
+from pozzolan.concrete.vocabulary import title_of
 
 BLUE, ORANGE, GREEN, PURPLE, RED, GREY = "#3b82f6", "#d97706", "#0d9488", "#a855f7", "#ef4444", "#8b93a1"
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, "#db2777", "#65a30d", GREY)
@@ -66,10 +66,6 @@ def escaped(text: object) -> str:
 
 def all_escaped(texts: Iterable[object]) -> list[str]:
     return [escaped(text) for text in texts]
-
-
-def with_unit(title: str, name: str) -> str:
-    return f"{title}, {unit}" if (unit := unit_of(name)) else title
 
 
 def titled(adjective: str, name: str) -> str:

@@ -42,9 +42,9 @@ def study(
     loadings = pd.DataFrame(axes.T, index=responses, columns=names)
     variance = singular**2 / (len(values) - 1)
     share = 100 * variance / variance.sum()
-    columns = {"component": names, "variance": variance, "explained_pct": share, "cumulative_pct": share.cumsum()}
+    columns = {"variance": variance, "explained_pct": share, "cumulative_pct": share.cumsum()}
     tables = {
-        "components": pd.DataFrame(columns),
+        "components": pd.DataFrame({"component": range(1, len(names) + 1)} | columns),
         "loadings": loadings.reset_index(names="response"),
         "scores": selection.listed(standard @ loadings),
     }

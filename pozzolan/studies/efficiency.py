@@ -17,7 +17,7 @@ from pozzolan.studies.selection import Selection, amounts_of, commonest, mix_nam
 _SPARE_MIXES = 2
 _POOR_R2 = 0.6
 _ROUNDED = 5e-3
-_TITLES = regression.TITLES | {
+_TITLES = {
     "addition": "Addition",
     "k_value": "k-value",
     "curvature": "Coefficient of the amount squared, m³/kg",
@@ -25,7 +25,6 @@ _TITLES = regression.TITLES | {
     "zero_marginal_kg_m3": "Amount past which more adds nothing, kg/m³",
     "highest_kg_m3": "Highest amount tested, kg/m³",
     "a_mpa": "a = f W / C of the control, MPa",
-    "mixes": "Mixes",
     "equivalent_cement_kg_m3": "Cement that the additions are worth, kg/m³",
 }
 
@@ -97,7 +96,13 @@ def study(
         cautions.append("The fit is poor: these mixes differ in more than their binders. Choose one series with where.")
     cautions.append("These k-values describe these results. They do not replace those that a standard allows.")
     return selection.outcome(
-        tables, used=used, titles=_TITLES, findings=findings, cautions=cautions, left_out=left_out, strength=strength
+        tables,
+        used=used,
+        titles=regression.titles(strength) | _TITLES,
+        findings=findings,
+        cautions=cautions,
+        left_out=left_out,
+        strength=strength,
     )
 
 

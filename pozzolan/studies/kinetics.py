@@ -103,7 +103,7 @@ def study(
     return selection.outcome(
         tables,
         used=used,
-        titles=_TITLES | {law: sentence(law) for law in LAWS},
+        titles=_TITLES | {law: f"{sentence(law)}, as a share" for law in LAWS},
         findings=findings,
         cautions=cautions,
         left_out=left_out,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pozzolan.concrete.vocabulary import term_named, title_of
+from pozzolan.concrete.vocabulary import term_named, title_of, unit_of
 from pozzolan.studies.parameters import Parameter, read_parameters
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class Outcome:
     """All of it can be saved: the tables as Parquet, the rest as JSON. The same `parameters` repeat it."""
 
     tables: dict[str, pd.DataFrame]
-    titles: dict[str, str] = field(default_factory=dict)  # Of the columns that the vocabulary lacks.
+    titles: dict[str, str] = field(default_factory=dict)  # With units; `column_title` reads them.
     findings: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     parameters: dict[str, Any] = field(default_factory=dict)
@@ -57,6 +57,20 @@ class Method:
         return replace(outcome, parameters=values | outcome.parameters)
 
 
+def column_title(titles: Mapping[str, str], table: str, column: str) -> str:
+    """From an outcome's `titles`, or else the vocabulary. A key `table.column` holds for that table alone."""
+    return titles.get(f"{table}.{column}") or titles.get(column) or title_of(column)
+
+
+def with_unit_column(table: pd.DataFrame, names: str, *numbers: str) -> pd.DataFrame:
+    """For `numbers` whose unit differs by row, being that of the row's name in the column `names`."""
+    units = table[names].map(unit_of).astype("str")
+    table = table.copy()
+    known = (units != "") & table[list(numbers)].notna().any(axis=1)
+    table.insert(list(table.columns).index(numbers[-1]) + 1, "unit", units.where(known))
+    return table
+
+
 def label_of(name: str) -> str:
     """A column's name within a sentence: "compressive strength at 28 days"."""
     term = term_named(name.partition("@")[0])
@@ -66,10 +80,10 @@ def label_of(name: str) -> str:
     return label[0].lower() + label[1:] if label.split()[0][1:].islower() else label
 
 
-def shown(name: str, value: float) -> str:
+def shown(name: str, value: float, digits: int = 4) -> str:
     """A value with its unit."""
     term = term_named(name.partition("@")[0])
-    return term.show(value) if term else f"{value:.4g}"
+    return term.show(value, digits) if term else f"{value:.{digits}g}"
 
 
 def sentence(text: str) -> str:

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
+from pozzolan.concrete.vocabulary import with_unit
+
 SIGNIFICANCE = 0.05
-TITLES = {"standard_error": "Standard error", "p_value": "p", "r2": "R²", "measured": "Measured", "fitted": "Fitted"}
 _DEPENDENT = 1e-7
 
 
@@ -30,6 +31,12 @@ class Fit:
 
     def leverage(self, design: pd.DataFrame) -> np.ndarray:
         return ((design.to_numpy() @ self.whitener) ** 2).sum(axis=1)
+
+
+def titles(response: str = "") -> dict[str, str]:
+    """Of the columns that every fit has."""
+    values = {"measured": with_unit("Measured", response), "fitted": with_unit("Fitted", response)}
+    return values | {"standard_error": "Standard error", "p_value": "p", "r2": "R²", "mixes": "Mixes"}
 
 
 def least_squares(design: pd.DataFrame, y: pd.Series) -> Fit:

@@ -10,11 +10,11 @@ from scipy.stats import pearsonr
 
 from pozzolan.concrete.at_age import AGE_TOLERANCE, is_fresh, split_name
 from pozzolan.concrete.materials import Material
-from pozzolan.concrete.vocabulary import is_property
+from pozzolan.concrete.vocabulary import is_property, unit_of
 from pozzolan.errors import Refusal
 from pozzolan.studies import regression
 from pozzolan.studies.batches import STRENGTH
-from pozzolan.studies.outcome import Outcome, counted, label_of, sentence
+from pozzolan.studies.outcome import Outcome, counted, label_of, sentence, with_unit_column
 from pozzolan.studies.regression import SIGNIFICANCE, least_squares, r_squared, varies
 from pozzolan.studies.selection import Selection, measures_in
 
@@ -26,22 +26,24 @@ CODES = {
     "splitting_tensile_strength_mpa": {"ACI 318": 0.56, "ACI 363": 0.59},
     "elastic_modulus_gpa": {"ACI 318": 4.7, "IS 456": 5.0},
 }
-_TITLES = regression.TITLES | {
+_TITLES = regression.titles() | {
     "property": "Property",
     "law": "Law",
-    "formula": "Formula, fc in MPa",
+    "formula": "Formula, in the property's unit with fc in MPa",
     "a": "a",
+    "a_unit": "Unit of a",
     "b": "b",
     "b_error": "Standard error of b",
+    "b_unit": "Unit of b",
+    "unit": "Unit",
     "pairs": "Pairs",
     "code": "Code",
-    "factor": "Multiple of √fc",
+    "factor": "Multiple of √fc, in the property's unit with fc in MPa",
     "measured_over_code": "Measured / code, mean",
     "below_code_pct": "Results below the code, %",
     "first": "First",
     "second": "Second",
     "r": "Pearson's r",
-    "mixes": "Mixes",
 }
 
 
@@ -67,11 +69,13 @@ def study(table: pd.DataFrame, materials: Sequence[Material], *, where: dict[str
     if laws:
         paired = pd.concat(pairs)
         codes, used = _against_codes(paired), used.union(paired.index.unique())
-        tables = {"laws": pd.DataFrame(laws), "codes": codes, "pairs": selection.listed(paired)}
-        findings = [
-            f"{sentence(label_of(law['property']))} = {law['formula']}, R² {law['r2']:.3f} on {law['pairs']} pairs."
-            for law in laws
-        ] + [
+        points = selection.listed(paired[["age_days", STRENGTH, "property", "measured", "fitted"]])
+        tables = {
+            "laws": pd.DataFrame(laws).astype({"a_unit": "str", "b_unit": "str"}),
+            "codes": codes,
+            "pairs": with_unit_column(points, "property", "measured", "fitted"),
+        }
+        findings = [_finding(law) for law in laws] + [
             f"Measured {label_of(row['property'])} is {row['measured_over_code']:.2f} times {row['code']}'s on average."
             for _, row in codes.iterrows()
         ]
@@ -133,13 +137,21 @@ def _law(name: str, pairs: pd.DataFrame) -> tuple[dict, pd.DataFrame]:
         "law": "power" if is_power else "exponential",
         "formula": f"{a:.4g} fc^{b:.3f}" if is_power else f"{a:.5g} exp({-b:.4g} fc)",
         "a": a,
+        "a_unit": f"{unit_of(name)} per MPa^b" if is_power else unit_of(name) or None,
         "b": b,
         "b_error": error,
+        "b_unit": None if is_power else "per MPa",
         "p_value": p_value,
         "r2": r_squared(measured, fitted),
         "pairs": len(pairs),
     }
     return law, pairs.assign(property=name, fitted=fitted.to_numpy())
+
+
+def _finding(law: dict) -> str:
+    formula = f"{law['formula']} {unit_of(law['property'])}".rstrip()
+    fit = f"R² {law['r2']:.3f} on {law['pairs']} pairs"
+    return f"{sentence(label_of(law['property']))} = {formula}, with fc in MPa ({fit})."
 
 
 def _against_codes(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """A response surface: how a property follows a few factors, and where it is best."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -7,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from pozzolan.concrete.materials import Material
-from pozzolan.concrete.vocabulary import Group, term_named
+from pozzolan.concrete.vocabulary import Group, term_named, unit_of, with_unit
 from pozzolan.errors import Refusal
 from pozzolan.studies import regression
-from pozzolan.studies.outcome import Outcome, counted, label_of, listing, sentence, shown
+from pozzolan.studies.outcome import Outcome, counted, label_of, listing, sentence, shown, with_unit_column
 from pozzolan.studies.quadratic import Quadratic
 from pozzolan.studies.regression import SIGNIFICANCE, estimable, varies
 from pozzolan.studies.selection import Selection, inputs_of, larger_is_better, reasons, usual_measure
@@ -20,13 +21,11 @@ _DEFAULT_FACTORS = 3
 _HELD_SHARE = 0.8
 _ROUNDED = 5e-3  # Amounts that add up to a constant do so only to the digits that were written down.
 _GRID = 31
-_TITLES = regression.TITLES | {
+_TITLES = {
     "term": "Term",
     "coefficient": "Coefficient",
     "variation": "Source of variation",
-    "sum_of_squares": "Sum of squares",
     "freedom": "Degrees of freedom",
-    "mean_square": "Mean square",
     "f_ratio": "F",
     "factor": "Factor",
     "optimum": "Best value",
@@ -34,8 +33,7 @@ _TITLES = regression.TITLES | {
     "lowest": "Lowest tested",
     "highest": "Highest tested",
     "adjusted_r2": "Adjusted R²",
-    "deviation": "Residual standard deviation",
-    "mixes": "Mixes",
+    "unit": "Unit",
 }
 
 
@@ -73,8 +71,8 @@ def study(
     optimum = {"optimum": best, "stationary": stationary, "lowest": points.min(), "highest": points.max()}
     summary = {"mixes": len(y), "r2": fit.r2, "adjusted_r2": fit.adjusted_r2, "deviation": fit.deviation}
     tables = {
-        "terms": fit.terms.reset_index(names="term"),
-        "optimum": pd.DataFrame(optimum, index=factors).reset_index(names="factor"),
+        "terms": _terms(surface, response),
+        "optimum": with_unit_column(pd.DataFrame(optimum, factors).reset_index(names="factor"), "factor", *optimum),
         "anova": anova,
         "fit": pd.DataFrame([summary]),
         "mixes": selection.listed(points.assign(measured=y, fitted=fit.fitted)),
@@ -91,7 +89,7 @@ def study(
     return selection.outcome(
         tables,
         used=y.index,
-        titles=_TITLES,
+        titles=_titles(response),
         findings=findings,
         cautions=cautions + _cautions(surface, anova, own.loc[y.index]),
         left_out=pd.concat([odd, unknown]),
@@ -99,6 +97,33 @@ def study(
         factors=factors,
         goal=goal,
     )
+
+
+def _titles(response: str) -> dict[str, str]:
+    squared = _product_unit([response, response])
+    squares = {"sum_of_squares": "Sum of squares", "mean_square": "Mean square"}
+    return (
+        regression.titles(response)
+        | _TITLES
+        | {name: f"{title}, {squared}" if squared else title for name, title in squares.items()}
+        | {"deviation": with_unit("Residual standard deviation", response)}
+    )
+
+
+def _terms(surface: Quadratic, response: str) -> pd.DataFrame:
+    terms, below = surface.fit.terms.reset_index(names="term"), map(_product_unit, surface.terms.values())
+    units = [f"{unit_of(response)}{f' per {unit}' if unit else ''}".strip() or None for unit in below]
+    terms.insert(3, "unit", pd.Series(units, dtype="str"))
+    return terms
+
+
+def _product_unit(names: Sequence[str]) -> str:
+    """Of one quantity, or of two multiplied."""
+    units = list(filter(None, map(unit_of, names)))
+    if len(units) < 2:
+        return "".join(units)
+    first, second = (f"({unit})" if re.search("[/·]", unit) else unit for unit in units)
+    return f"{first}²" if first == second else f"{first}·{second}"
 
 
 def _own_inputs(inputs: pd.DataFrame) -> pd.DataFrame:
@@ -173,7 +198,7 @@ def _findings(
     error = surface.fit.deviation * surface.leverage(row)[0] ** 0.5
     findings = [
         f"Within what was tested it is {'highest' if goal == 'maximize' else 'lowest'} at {at(best)}: "
-        f"{shown(response, surface.predict(row).iloc[0])}, with a standard error of {error:.2g}."
+        f"{shown(response, surface.predict(row).iloc[0])}, with a standard error of {shown(response, error, 2)}."
     ]
     if kind:
         tested = surface.points[stationary.index]
