@@ -12,11 +12,17 @@ from experiments.services.recall import with_recalls
 from labs.access import Actor, require_role
 from labs.audit import audit
 from labs.blobs import release_blob
+from labs.compiled import Compiled, Given
 from labs.models import Project, Role
 from pozzolan.errors import Refusal
 
 KEEP_UNUSED_FILES = timedelta(days=30)
 _INTO_SERVICE = (Review.Decision.APPROVE, Review.Decision.RESTORE)
+_champions = Compiled(
+    Version.objects.filter(model__project=Given("project"), model__name=Given("model"), champion=True)
+    .select_related("file")
+    .only("project", "number", "file__sha256")
+)
 
 
 def find_model(project: Project, name: str) -> Model:
@@ -35,12 +41,9 @@ def find_version(model: Model, number: int | None = None) -> Version:
     raise Refusal(f"{model} has no version {number}.")
 
 
-def version_to_serve(project: Project, model_name: str, number: int | None) -> Version | None:
-    """As `find_version`, in one query that reads only what a prediction needs."""
-    versions = project.versions.filter(
-        model__name=model_name, **{"champion": True} if number is None else {"number": number}
-    )
-    return next(iter(versions.select_related("file").only("project", "number", "file__sha256").order_by()), None)
+def champion_to_serve(project: Project, model_name: str) -> Version | None:
+    """In one query that reads only what a prediction needs."""
+    return next(iter(_champions(project=project.pk, model=model_name)), None)
 
 
 def champion_at(model: Model, moment: datetime) -> Version | None:

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -64,22 +65,22 @@ def model_card(version: Version) -> str:
     return render_to_string("experiments/model_card.md", {"version": version, "target": version.model.target})
 
 
-def unknown_names(version: Version, rows: pd.DataFrame) -> list[str]:
+def unknown_names(version: Version, columns: Iterable[Hashable]) -> list[str]:
     """Columns that mean nothing in this project, and that a prediction would therefore pass over."""
     schema = trained_model(version).schema
     known = {*(column.name for column in schema.columns), *schema.ignored}
     # The model itself refuses an amount that it does not know.
     names = [
         n
-        for n in map(str, rows)
+        for n in map(str, columns)
         if n not in known and term_named(n.partition("@")[0]) is None and not n.endswith(AMOUNT_SUFFIX)
     ]
     kept = set(version.project.kept_columns.values_list("name", flat=True)) if names else set()
     return [name for name in names if name not in kept]
 
 
-def require_known_names(version: Version, rows: pd.DataFrame) -> None:
-    if names := unknown_names(version, rows):
+def require_known_names(version: Version, columns: Iterable[str]) -> None:
+    if names := unknown_names(version, columns):
         inputs = trained_model(version).inputs
         raise Refusal(*(f"{name} is no name in this project.{did_you_mean(name, inputs)}" for name in names))
 

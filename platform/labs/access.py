@@ -8,10 +8,12 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import Http404
 
+from labs.compiled import Compiled, Given
 from labs.models import Lab, Membership, Project, Role, User
 
 DEFAULT_LAB = "default"
 M = TypeVar("M", bound=Model)
+_memberships_of = Compiled(Membership.objects.filter(user=Given("user")).select_related("project", "lab"))
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,7 @@ class Actor:
     def _memberships(self) -> dict[int, Membership]:
         if self.user is None or not self.user.is_active:
             return {}
-        memberships = Membership.objects.filter(user=self.user).select_related("project", "lab").order_by()
-        return {membership.project_id: membership for membership in memberships}
+        return {membership.project_id: membership for membership in _memberships_of(user=self.user.pk)}
 
     def role_in(self, project: Project) -> Role | None:
         if self.is_administrator:

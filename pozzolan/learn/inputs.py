@@ -3,7 +3,7 @@
 In the matrix, text is the position of its choice, and anything blank or never seen is NaN.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -17,6 +17,9 @@ from pozzolan.concrete.vocabulary import Group, Term, Type, term_named
 from pozzolan.errors import Refusal
 
 Array = NDArray[Any]
+# Plain arrays by name are a table too: for one row, making a DataFrame takes longer than predicting.
+Table = pd.DataFrame | Mapping[str, Array]
+Cells = pd.Series | Array
 
 _LARGEST = 1e30  # Trees compare in single precision.
 
@@ -92,9 +95,9 @@ class Inputs:
 
     @classmethod
     def seen_in(cls, frame: pd.DataFrame, ignored: Iterable[str] = ()) -> Self:
-        labels = _labels(frame)
-        names = sorted(name for name in labels if group_of(name) is not Group.IDENTITY)
-        values = _read(frame, labels, {name: _holds_text(name, frame[labels[name]]) for name in names})
+        given = _by_name(frame)
+        names = sorted(name for name in given if group_of(name) is not Group.IDENTITY)
+        values = _read(given, len(frame), {name: _holds_text(name, pd.Series(given[name])) for name in names})
         filled = [name for name in names if not _blank(values[name]).all()]
         return cls(tuple(Column.seen_in(name, values[name]) for name in filled), tuple(ignored))
 
@@ -107,22 +110,22 @@ class Inputs:
     def names(self) -> list[str]:
         return [column.name for column in self.varied]
 
-    def read(self, frame: pd.DataFrame) -> dict[str, Array]:
+    def read(self, table: Table) -> dict[str, Array]:
         """Each known column as numbers or as text. Refuses a table that the model cannot honestly answer for."""
-        labels = _labels(frame)
+        given = _by_name(table)
         is_text = {column.name: bool(column.choices) for column in self.columns}
         new_materials = [
             name
-            for name in labels
-            if group_of(name) is Group.AMOUNT and name not in is_text and name not in self.ignored
+            for name in given
+            if name not in is_text and name not in self.ignored and group_of(name) is Group.AMOUNT
         ]
         causes = [
             f"{column.name} is missing, and the model was trained with it. Add the column."
             for column in self.varied
-            if column.name not in labels and not self._is_optional(column)
+            if column.name not in given and not self._is_optional(column)
         ]
         try:
-            values = _read(frame, labels, is_text | dict.fromkeys(new_materials, False))
+            values = _read(given, _length(table), is_text | dict.fromkeys(new_materials, False))
         except Refusal as refusal:
             raise Refusal(*causes, *refusal.causes) from None
         causes += [
@@ -145,12 +148,12 @@ class Inputs:
         return column.group is Group.ORIGIN or (column.group is Group.RATIO and column.has_blanks and has_amounts)
 
 
-def read_numbers(name: str, column: pd.Series) -> Array:
+def read_numbers(name: str, column: Cells) -> Array:
     """Floats, with NaN for a blank. Refuses text and impossible values, naming the first and counting the rest."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
-        numbers = column.to_numpy(dtype=float)
+        numbers = np.asarray(column, dtype=float)
     else:
-        cells = column.astype(object)
+        cells = pd.Series(column, dtype=object)
         numbers = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
         if (is_text := np.isnan(numbers) & (read_text(name, column) != "")).any():
             raise Refusal(f"{_place(name, is_text)}: {cells.iloc[is_text.argmax()]!r} is not a number.")
@@ -162,10 +165,10 @@ def read_numbers(name: str, column: pd.Series) -> Array:
     return numbers
 
 
-def read_text(name: str, column: pd.Series) -> Array:
+def read_text(name: str, column: Cells) -> Array:
     """Trimmed text, with "" for a blank."""
     term = term_of(name)
-    cells = column.to_numpy(dtype=object)
+    cells = np.asarray(column, dtype=object)
     texts = [_as_text(cell) if known else "" for cell, known in zip(cells, pd.notna(cells), strict=True)]
     return np.array([text.lower() for text in texts] if term and term.choices else texts, dtype=object)
 
@@ -184,12 +187,18 @@ def _blank(values: Array) -> Array:
     return values == "" if values.dtype == object else np.isnan(values)
 
 
-def _labels(frame: pd.DataFrame) -> dict[str, Hashable]:
-    labels: dict[str, Hashable] = {str(label): label for label in frame.columns.tolist()}
-    if len(labels) < frame.shape[1]:
-        names = frame.columns.astype(str)
+def _length(table: Table) -> int:
+    return len(table) if isinstance(table, pd.DataFrame) else max(map(len, table.values()), default=0)
+
+
+def _by_name(table: Table) -> Mapping[str, Cells]:
+    if not isinstance(table, pd.DataFrame):
+        return table
+    columns = {str(label): column for label, column in table.items()}
+    if len(columns) < table.shape[1]:
+        names = table.columns.astype(str)
         raise Refusal(*(f"Two columns are named {name}. Keep one." for name in names[names.duplicated()].unique()))
-    return labels
+    return columns
 
 
 def _holds_text(name: str, column: pd.Series) -> bool:
@@ -203,21 +212,21 @@ def _holds_text(name: str, column: pd.Series) -> bool:
     return bool((read_text(name, not_numbers) != "").any())
 
 
-def _read(frame: pd.DataFrame, labels: dict[str, Hashable], is_text: dict[str, bool]) -> dict[str, Array]:
+def _read(given: Mapping[str, Cells], rows: int, is_text: dict[str, bool]) -> dict[str, Array]:
     values: dict[str, Array] = {}
     causes = []
     for name, text in is_text.items():
-        if name not in labels:
-            values[name] = np.full(len(frame), "", dtype=object) if text else np.full(len(frame), np.nan)
+        if name not in given:
+            values[name] = np.full(rows, "", dtype=object) if text else np.full(rows, np.nan)
             continue
         try:
-            values[name] = (read_text if text else read_numbers)(name, frame[labels[name]])
+            values[name] = (read_text if text else read_numbers)(name, given[name])
         except Refusal as refusal:
             causes += refusal.causes
     if causes:
         raise Refusal(*causes)
     # A blank material is 0 in a mix that has amounts, and unknown in one that has none.
-    if amounts := [name for name in values if name in labels and group_of(name) is Group.AMOUNT]:
+    if amounts := [name for name in values if name in given and group_of(name) is Group.AMOUNT]:
         block = np.array([values[name] for name in amounts])
         blank = np.isnan(block)
         values.update(zip(amounts, np.where(blank & ~blank.all(axis=0), 0.0, block), strict=True))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from pozzolan.concrete.likeness import present
 from pozzolan.concrete.vocabulary import Group, is_property
 from pozzolan.explain.shapley import absorb, representatives, shapley_values
 from pozzolan.learn.conformal import COVERAGE, Calibration
-from pozzolan.learn.inputs import Array, Column, Inputs, read_numbers, read_text
+from pozzolan.learn.inputs import Array, Column, Inputs, Table, read_numbers, read_text
 from pozzolan.learn.learners import LEARNERS
 from pozzolan.learn.predictor import Predictor
 from pozzolan.learn.progress import Progress, Report
@@ -67,12 +68,16 @@ class Model:
 
     def predict_table(self, frame: pd.DataFrame, coverage: float = COVERAGE) -> pd.DataFrame:
         """`outside` names the inputs that are out of range. A row that lacks a needed number gets no prediction."""
-        values, X, complete = self._read(frame)
-        answers = np.full((3, len(frame)), np.nan)
+        return pd.DataFrame(self.predict_columns(frame, coverage), index=frame.index, copy=False)
+
+    def predict_columns(self, table: Table, coverage: float = COVERAGE) -> dict[str, Array]:
+        """As `predict_table`, in plain arrays."""
+        values, X, complete = self._read(table)
+        answers = np.full((3, len(X)), np.nan)
         answers[:, complete] = self.interval(X[complete], coverage)
-        outside = self.outside(frame, values)
+        outside = self.outside(table, values)
         columns = dict(zip(("prediction", "lower", "upper"), answers, strict=True))
-        return pd.DataFrame(columns | {"in_range": outside == "", "outside": outside}, index=frame.index, copy=False)
+        return columns | {"in_range": outside == "", "outside": outside}
 
     def explain_table(self, frame: pd.DataFrame, progress: Report | None = None) -> pd.DataFrame:
         """SHAP values in the target's unit: `base_value` and the inputs' columns add up to `prediction`."""
@@ -85,19 +90,19 @@ class Model:
             table[complete] = np.column_stack([np.full(len(shares), base), shares, prediction])
         return pd.DataFrame(table, index=frame.index, columns=["base_value", *self.inputs, "prediction"])
 
-    def outside(self, frame: pd.DataFrame, values: dict[str, Array]) -> Array:
+    def outside(self, table: Table, values: dict[str, Array]) -> Array:
         """For each row, the names of the columns whose `values` training never saw the like of."""
         excluded = {column.name: column.excludes(values[column.name]) for column in self.schema.columns}
-        if "exposure" not in excluded and "exposure" in frame:
-            excluded["exposure"] = read_text("exposure", frame["exposure"]) != ""
-        names, flags = np.array(list(excluded)), np.array(list(excluded.values())).T
-        outside = np.full(len(frame), "", dtype=object)
+        if "exposure" not in excluded and "exposure" in table:
+            excluded["exposure"] = read_text("exposure", table["exposure"]) != ""
+        flags = np.array(list(excluded.values())).T
+        outside = np.full(len(flags), "", dtype=object)
         for row in np.flatnonzero(flags.any(axis=1)):
-            outside[row] = ", ".join(names[flags[row]])
+            outside[row] = ", ".join(compress(excluded, flags[row]))
         return outside
 
-    def _read(self, frame: pd.DataFrame) -> tuple[dict[str, Array], Array, Array]:
-        values = self.schema.read(self._with_measured_inputs(frame))
+    def _read(self, table: Table) -> tuple[dict[str, Array], Array, Array]:
+        values = self.schema.read(self._with_measured_inputs(pd.DataFrame(table)) if "mix" in table else table)
         X = self.schema.matrix(values)
         needed = [_is_needed(column) for column in self.schema.varied]
         blank = np.isnan(X)
@@ -107,7 +112,7 @@ class Model:
         """An export holds a measured input on rows of its own, from which it is joined as it was in training."""
         for name in self.schema.names:
             base = name.partition("@")[0]
-            if is_property(base) and base in frame and "mix" in frame:
+            if is_property(base) and base in frame:
                 needed = present(frame, base, "age_days", "exposure_days", "result_count")
                 joined = value_per_result(
                     frame.assign(**{each: read_numbers(each, frame[each]) for each in needed}), name

@@ -13,29 +13,37 @@ MAX_DEPTH = 20
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 
 
+class QuestionParser(parsers.JSONParser):
+    """For a request of which nothing is stored."""
+
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
+        return _decoded(stream.read())
+
+
 class JSONParser(parsers.JSONParser):
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
         content = stream.read()
-        try:
-            data = orjson.loads(content)
-        except orjson.JSONDecodeError as error:
-            raise ParseError(f"The JSON cannot be read: {error}.") from None
+        data = _decoded(content)
         if b"\\u0000" in content and _NUL.search(content):
             raise ParseError("Text cannot hold a NUL character.")
         _require_storable([data])
         return data
 
 
+def _decoded(content: bytes) -> Any:
+    try:
+        return orjson.loads(content)
+    except orjson.JSONDecodeError as error:
+        raise ParseError(f"The JSON cannot be read: {error}.") from None
+
+
 def _require_storable(values: list[Any]) -> None:
-    """A level at a time, and by type first, since a request may hold a hundred thousand numbers."""
     for _ in range(MAX_DEPTH):
-        kinds = set(map(type, values))
         # Floats too, since orjson rounds a longer integer to one.
-        numbers = values if kinds <= {int, float} else [value for value in values if type(value) in (int, float)]
-        if max(map(abs, numbers), default=0) >= 2**63:
+        if any(type(value) in (int, float) and abs(value) >= 2**63 for value in values):
             raise ParseError("A number is too large.")
-        if not kinds & {dict, list}:
+        nested = [value.values() if type(value) is dict else value for value in values if type(value) in (dict, list)]
+        if not nested:
             return
-        nested = (value.values() if type(value) is dict else value for value in values if type(value) in (dict, list))
         values = list(chain.from_iterable(nested))
     raise ParseError("The JSON is nested too deeply.")

@@ -1,9 +1,11 @@
 """A view for people who are signed in, and one that sees a single project."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import repeat
 from typing import Any
 
+import numpy as np
 import orjson
 import pandas as pd
 from django.db.models import QuerySet
@@ -29,10 +31,10 @@ def new_router() -> SimpleRouter:
     return SimpleRouter(use_regex_path=False)
 
 
-def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+def records(table: pd.DataFrame | Mapping[str, np.ndarray]) -> list[dict[Any, Any]]:
     """A table's rows for JSON, which has no NaN."""
-    columns = [_with_none(column.tolist()) if column.hasnans else column.tolist() for _, column in table.items()]
-    return list(map(dict, map(zip, repeat(list(table.columns)), zip(*columns, strict=True))))
+    columns = [_with_none(each.tolist()) if pd.isna(each).any() else each.tolist() for _, each in table.items()]
+    return list(map(dict, map(zip, repeat(list(table)), zip(*columns, strict=True))))
 
 
 def _with_none(values: list[Any]) -> list[Any]:
