@@ -71,7 +71,7 @@ class Imports(mixins.ListModelMixin, mixins.RetrieveModelMixin, ProjectViewSet):
     def create(self, request: Request) -> Response:
         """A dry run gives the report. A file over 1 MB is left to a job; its dry run leaves a draft to accept."""
         values = self.valid(UploadSerializer)
-        values.setdefault("lab", self.actor.lab_name_in(self.project))
+        values["lab"] = values.get("lab") or self.actor.lab_name_for_records(self.project)
         stream, dry_run = values.pop("file"), values.pop("dry_run")
         file, examination = File.read(stream, Options(**values)), None
         if not imports.is_large(len(file.content)):

@@ -19,7 +19,7 @@ from pozzolan.errors import Refusal
 def acting_lab(project: Project, name: str, actor: Actor) -> Lab:
     """The lab in whose name a record is made: the actor's own unless another is named, which needs an administrator."""
     require_role(actor, Role.TECHNICIAN, project=project)
-    own = actor.lab_name_in(project)
+    own = actor.lab_name_in(project) if name else actor.lab_name_for_records(project)
     lab = find_lab(project, name) if name and name != own else add_lab(project=project, name=own, actor=actor)
     require_role(actor, Role.TECHNICIAN, project=project, lab=lab)
     return lab

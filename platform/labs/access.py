@@ -10,6 +10,7 @@ from django.http import Http404
 
 from labs.compiled import Compiled, Given
 from labs.models import Lab, Membership, Project, Role, User
+from pozzolan.errors import Refusal
 
 DEFAULT_LAB = "default"
 M = TypeVar("M", bound=Model)
@@ -42,6 +43,14 @@ class Actor:
     def lab_name_in(self, project: Project) -> str:
         membership = self._memberships.get(project.pk)
         return membership.lab.name if membership else DEFAULT_LAB
+
+    def lab_name_for_records(self, project: Project) -> str:
+        """For a record that names no lab. An administrator who is in none must not start one called "default"."""
+        own = self.lab_name_in(project)
+        labs = [lab.name for lab in project.labs.all()] if self.user and self.user.is_superuser else []
+        if labs and own not in labs:
+            raise Refusal(f"You are in no lab of {project}. Name the one that this is for: {', '.join(labs)}.")
+        return own
 
     def may(self, role: Role, project: Project, lab: Lab | None = None) -> bool:
         try:

@@ -4,10 +4,12 @@ import io
 
 import pandas as pd
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
+from labs.models import User
 from mixes.models import Result
 from tests.support import commands
-from tests.support.team import STRENGTH
+from tests.support.team import STRENGTH, Person
 
 C30 = {"mix": "C30", "amounts": {"cement_kg_m3": 350, "water_kg_m3": 175}}
 CUBE = {"mix": "C30", "property": STRENGTH, "value": 38.5, "age_days": 28}
@@ -145,3 +147,13 @@ def test_the_commands_add_a_mix_and_log_correct_and_void_a_result(project):
     assert "age_days: soon is not a number." in commands.refusal(
         "result", "add", "C30", STRENGTH, 30, "age_days=soon", *IN_PROJECT
     )
+
+
+def test_an_administrator_who_is_in_no_lab_names_one(mix, project):
+    administrator = Person(User.objects.create_superuser("administrator"), project)
+    sheet = {"file": SimpleUploadedFile("made-up.csv", b"mix,slump_mm\nC30,80\n")}
+    for path, values, form in [("results/", CUBE, "json"), ("mixes/", C30, "json"), ("imports/", sheet, "multipart")]:
+        [cause] = administrator.api("POST", path, values, status=400, format=form)["causes"]
+        assert cause == "You are in no lab of Bridge deck. Name the one that this is for: North."
+    assert administrator.api("POST", "results/", CUBE | {"lab": "North"}, status=201)["lab"] == "North"
+    assert [lab.name for lab in project.labs.all()] == ["North"]
