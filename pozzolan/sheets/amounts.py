@@ -45,6 +45,16 @@ def apply_amount_unit(fields: list[Field], options: Options) -> None:
                 each.change(unit=f"{each.meaning.unit}/m3")
 
 
+def doubt_bare_amounts(fields: list[Field], findings: Findings) -> None:
+    """Beside pounds, an amount with no unit is hardly in kg/m³, and the volume says nothing of a small one."""
+    amounts = [each for each in fields if each.is_in(Group.AMOUNT) and not each.is_unclear]
+    if any(each.meaning.unit == "lb/yd3" for each in amounts):
+        for each in filter(_is_bare, amounts):
+            choices = {unit: replace(each.meaning, unit=unit) for unit in ("lb/yd3", "kg/m3", *SHARES)}
+            message = "No unit is given, and other amounts are in lb/yd³. Say which unit it is in."
+            each.ask(findings, message, {**choices, "another, such as oz/cwt: keep it as it is": Meaning(KEEP)})
+
+
 def read_amounts(fields: list[Field], constants: dict[str, float], table: Table, options: Options) -> pd.DataFrame:
     """One column a material, NaN where blank. Columns that were mapped to one material are added up."""
     findings, given = table.findings, [each for each in fields if each.is_in(Group.AMOUNT)]

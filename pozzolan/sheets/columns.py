@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pozzolan.concrete.materials import AMOUNT_SUFFIX
+from pozzolan.concrete.materials import AMOUNT_SUFFIX, Role, material_of_column
 from pozzolan.concrete.vocabulary import PROPERTIES, Group, Type, is_property, term_named
 from pozzolan.sheets.findings import Findings, listed
 from pozzolan.sheets.headers import (
@@ -24,7 +24,7 @@ from pozzolan.sheets.layout import Table
 from pozzolan.sheets.meanings import DIMENSIONS, IGNORE, KEEP, Field, Meaning, mapped_fields
 from pozzolan.sheets.report import Choice, Options
 from pozzolan.sheets.spellings import SHAPES
-from pozzolan.sheets.units import factor, units_of
+from pozzolan.sheets.units import DOSES, about_dose, factor, units_of
 
 USUAL_AGES = (1, 2, 3, 4, 5, 7, 10, 14, 21, 28, 42, 56, 60, 63, 84, 90, 91, 112, 120, 180, 182, 270, 360, 364, 365)
 _ONLY_COMPRESSIVE_MPA = 15
@@ -37,6 +37,7 @@ SOLUTIONS = ("sodium_hydroxide", "potassium_hydroxide", "sodium_silicate")  # Ea
 def interpret(table: Table, options: Options) -> list[Field]:
     fields = mapped_fields(table, options)
     for each in fields:
+        _inherit_dose(each)
         if not each.is_told:
             _propose(each, table)
     subjects = _subjects(fields)
@@ -79,6 +80,14 @@ def _subjects(fields: list[Field]) -> dict[Field, Field]:
 
 def _is_deviation(each: Field) -> bool:
     return each.clues.statistic == "deviation" or (each.name == "result_deviation" and not each.clues.is_exact)
+
+
+def _inherit_dose(each: Field) -> None:
+    """Under "Admixtures (oz/cwt)", a plain "HRWR" is in that unit."""
+    materials = filter(None, map(material_of_column, (each.name, *each.clues.names)))
+    if not (each.clues.unit or each.clues.is_exact) and any(m.role is Role.ADMIXTURE for m in materials):
+        doses = [unit for unit in map(unit_of_label, each.above) if unit in DOSES]
+        each.clues = replace(each.clues, unit=next(iter(doses), ""))
 
 
 def _propose(each: Field, table: Table) -> None:
@@ -206,6 +215,9 @@ def _qualify(each: Field, findings: Findings, *, is_aged_by_row: bool) -> None:
     """What the meaning leaves open, the header supplies, and then the labels above it."""
     meaning, clues, term = each.meaning, each.clues, each.meaning.term
     if term is None or term.type is not Type.NUMBER:
+        return
+    if not meaning.unit and clues.unit in DOSES and term.group is Group.AMOUNT:
+        each.ask(findings, about_dose(clues.unit), {"keep it as it is": Meaning(KEEP), "ignore it": Meaning(IGNORE)})
         return
     if not meaning.unit and clues.unit and not factor(clues.unit, term):
         choices = {unit: replace(meaning, unit=unit) for unit in units_of(term)}

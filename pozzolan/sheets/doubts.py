@@ -15,7 +15,7 @@ from pozzolan.sheets.headers import kept_name, snake_case
 from pozzolan.sheets.layout import Table
 from pozzolan.sheets.meanings import IGNORE, KEEP, Field, Meaning, similar_names
 from pozzolan.sheets.report import Options
-from pozzolan.sheets.units import BY_VOLUME, SHARES, factor, folded
+from pozzolan.sheets.units import BY_VOLUME, DOSES, SHARES, about_dose, factor, folded
 
 _COARSEST_SAND_MM = 5
 _GRADES = {"each grade is one mix": Meaning("mix"), "keep it as it is": Meaning(KEEP)}
@@ -94,12 +94,22 @@ def _doubt_unknown(each: Field, fields: list[Field], findings: Findings) -> None
             f"{name.removesuffix(AMOUNT_SUFFIX).partition('__')[0]}__{label}{AMOUNT_SUFFIX}" for name in materials
         ]
         each.ask_which(findings, "This amount could be", map(Meaning, [*materials[:2], own_names[0]]))
+    else:
+        _say_why_kept(each, unread, findings, beside_masses=bool(weighed))
+
+
+def _say_why_kept(each: Field, unread: list[str], findings: Findings, *, beside_masses: bool) -> None:
+    """`unread` are the materials that its header mentions and that no other column gives."""
+    clues = each.clues
+    if unread and clues.unit in DOSES:
+        each.note, each.suggestions = about_dose(clues.unit), []
+        findings.tell(f"Kept as it is. {each.note}", each)
     elif (clues.unit in {"MPa", "psi", "GPa"} or any(map(is_property, clues.mentions))) and not clues.statistic:
         findings.tell("Not taken as a result. If it is one, map it to a property, or to property__NAME.", each)
-    elif weighed and unread and (clues.names or len(clues.mentions) == 1):
+    elif beside_masses and unread and (clues.names or len(clues.mentions) == 1):
         each.note = f"Not counted as {Meaning(unread[0]).label}, since it does not read as a mass in a cubic metre."
         findings.tell(each.note, each)
-    elif weighed and clues.unit in {"kg/m3", "lb/yd3"}:
+    elif beside_masses and clues.unit in {"kg/m3", "lb/yd3"}:
         each.note = "Not counted as a material. If it is one, map it to its kind, as in other_binder__NAME_kg_m3."
         findings.tell(each.note, each)
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pozzolan.concrete.records import RESULT_FIELDS
 from pozzolan.concrete.vocabulary import TERMS
 from pozzolan.errors import Refusal
-from pozzolan.sheets.amounts import apply_amount_unit
+from pozzolan.sheets.amounts import apply_amount_unit, doubt_bare_amounts
 from pozzolan.sheets.columns import interpret
 from pozzolan.sheets.ditto import fill_down
 from pozzolan.sheets.doubts import reconsider
@@ -113,6 +113,7 @@ def _understand(table: Table, options: Options) -> tuple[list[Field], Rows]:
     fields += split_sizes(fields, table.findings)
     read_numbers(fields, table, options)
     apply_amount_unit(fields, options)
+    doubt_bare_amounts(fields, table.findings)
     part_twins(fields, table.findings)
     settle_units(fields, table.findings)
     ask_decimal_mark(fields, table.findings)

@@ -17,6 +17,8 @@ _MASSES_KG = {"kg": 1, "g": 1e-3, "lb": _POUND_KG}
 PER_BATCH = (*_MASSES_KG, "L", "mL")
 SHARES = ("% of binder", "% of cement")
 BY_VOLUME = "% by volume"
+# Known so that they never pass for masses. Converting one would mean guessing the product and what it is dosed on.
+DOSES = ("oz/cwt", "oz/yd3", "oz", "mL/100 kg", "mL/kg", "L/100 kg")
 
 # For each unit of the vocabulary, what one of another unit is worth in it. The first is the unit itself.
 _FACTORS: dict[str, dict[str, float]] = {
@@ -43,6 +45,7 @@ _ZEROS = {"°F": 32, "K": 273.15}
 _PER = "(?:/|per|ina)?"
 _CUBIC_METRE = f"(?:{_PER}(?:m3|cum|cubicmet(?:er|re)s?|m)(?:mixture|mix|concrete)?|m-3)"
 _CUBIC_YARD = f"{_PER}(?:yd3|cy|cuyd|cubicyard)"
+_OUNCES = "(?:fl|fluid)?(?:oz|ounces?)"
 _SPELLINGS = {
     "MPa": "mpa|n/?mm2|nmm-2|n/sqmm|mn/m2|megapascals?",
     "psi": "psi|lbf?/in2",
@@ -54,8 +57,12 @@ _SPELLINGS = {
     "L/m3": f"(?:l|lt|ltr|lit|litres?|liters?){_CUBIC_METRE}",
     "mL/m3": f"ml{_CUBIC_METRE}",
     "gal/yd3": f"gal(?:lons?)?{_CUBIC_YARD}",
-    "oz/cwt": "(?:fl)?oz/cwt.*",
-    "oz/yd3": f"(?:fl)?oz{_CUBIC_YARD}",
+    "oz/cwt": f"{_OUNCES}{_PER}(?:cwt|100lb).*",
+    "oz/yd3": f"{_OUNCES}{_CUBIC_YARD}",
+    "oz": _OUNCES,
+    "mL/100 kg": f"ml{_PER}100kg.*",
+    "mL/kg": f"ml{_PER}kg.*",
+    "L/100 kg": f"l{_PER}100kg.*",
     "% of binder": "(?:%|pct|percent)(?:of|by)?(?:mass|weight|wt)?(?:of)?(?:binder|cementitious|cm)|%bwob",
     "% of cement": "(?:%|pct|percent)(?:of|by)?(?:mass|weight|wt)?(?:of)?cement|%bwoc",
     BY_VOLUME: "%(?:by)?vol(?:ume)?|vol(?:ume)?-?%",
@@ -137,6 +144,10 @@ def factor(unit: str, term: Term) -> float | None:
         if material.role is Role.FIBRE and material.specific_gravity:
             factors[BY_VOLUME] = 10 * material.specific_gravity
     return factors.get(_HOMONYMS.get((unit, term.unit), unit))
+
+
+def about_dose(unit: str) -> str:
+    return f"A dose in {unit} is not converted. To count it as a material, give it in kg/m³, L/m³ or % of binder."
 
 
 def is_own_unit(unit: str, term: Term) -> bool:

@@ -128,6 +128,16 @@ def test_an_export_is_the_same_in_an_empty_project_and_nothing_new_in_its_own(ki
     assert (len(again.new_mixes), len(again.new_results), again.problems) == (0, 0, [])
 
 
+@pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.parametrize("code", ["007", "12345678901234567890"])
+def test_kept_codes_that_look_like_numbers_come_back_as_they_were(kind, code):
+    own, empty = Project(), Project()
+    own.take(f"mix,lot,operator,age_days,{FC}\nA,{code},{code},28,30\nB,12,12,28,31\n")
+    empty.take(WRITERS[kind](own.export()))
+    assert empty.mixes["attributes"].tolist() == [{"lot": code}, {"lot": "12"}]
+    assert empty.results["details"].tolist() == [{"operator": code}, {"operator": "12"}]
+
+
 def test_equal_dated_slumps_of_an_export_are_all_kept():
     file = "mix,mix_lab,lab,cast_date,test_date,slump_mm\n" + "A,north,north,2025-03-04,2025-03-04,80\n" * 2
     assert clean(file).results["value"].tolist() == [80, 80]

@@ -164,3 +164,31 @@ def test_text_is_fit_to_store_and_stays_distinct():
     reading = clean(f"Mix,fc 28d (MPa)\n{'x' * 300}1,30\n{'x' * 300}2,30\nA\0,30\n")
     assert reading.mixes["mix"].str.len().tolist() == [200, 200, 1]
     assert reading.mixes["mix"].is_unique
+
+
+POUNDS = "Cement (lb/yd3),Water (lb/yd3),Sand (lb/yd3),Gravel (lb/yd3),fc 28d (psi),{}\n590,295,1265,1855,5000,6\n"
+DOSED = {
+    "oz/cwt": ["HRWR (fl oz/cwt)", "HRWR oz per cwt", "HRWR (fl. oz/100 lb cement)"],
+    "oz/yd3": ["HRWR (oz/cy)"],
+    "oz": ["HRWR (oz)"],
+    "mL/100 kg": ["HRWR (ml/100kg)"],
+}
+
+
+@pytest.mark.parametrize(
+    ("unit", "file"),
+    [(unit, POUNDS.format(header)) for unit, headers in DOSED.items() for header in headers]
+    + [("oz/cwt", ",,,,,Admixtures (oz/cwt)\n" + POUNDS.format("HRWR"))],
+)
+def test_a_dose_by_volume_never_passes_for_a_mass(unit, file):
+    reading = clean(file)
+    assert "superplasticizer_kg_m3" not in reading.mixes["amounts"][0]
+    assert list(reading.mixes["attributes"][0].values()) == [6]
+    assert f"A dose in {unit} is not converted" in said(reading.notices)
+    assert f"A dose in {unit} is not converted" in said(read(file, mapping={"F": "superplasticizer_kg_m3"}).problems)
+
+
+def test_an_amount_with_no_unit_beside_pounds_is_asked_about():
+    amounts = answer(POUNDS.format("HRWR"), "lb/yd3").mixes["amounts"][0]
+    assert amounts["superplasticizer_kg_m3"] == pytest.approx(6 * 0.593276, rel=1e-5)  # kg/m³ in one lb/yd³.
+    assert "superplasticizer_kg_m3" not in answer(POUNDS.format("HRWR"), "oz/cwt").mixes["amounts"][0]
