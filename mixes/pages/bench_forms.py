@@ -5,8 +5,7 @@ from typing import Any
 
 from django import forms
 
-# Unfold hides a page until Alpine has started, which is too late for `autofocus`.
-FOCUSED = {"x-init": "$nextTick(() => { $el.focus(); $el.select() })"}
+FOCUSED = {"data-focus": ""}  # For keyboard.js.
 
 
 class AgesField(forms.CharField):

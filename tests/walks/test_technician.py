@@ -6,6 +6,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from mixes.models import Result
+from mixes.services.batches import SpecimenGroup, cast_batch
 from mixes.services.mixes import create_mix
 from tests.support.browser import check_accessibility, press, signed_in, upload
 from tests.support.team import PASSWORD
@@ -136,3 +138,46 @@ def test_a_technician_casts_enters_a_days_breaks_without_the_mouse_and_uploads_a
 
         stored = page.request.get(f"/api/v1/projects/{project.slug}/results/").json()["results"]
     assert [result["value"] for result in stored] == pytest.approx([80, 30, 40, 2000 * 0.95**2, 5, 1450, 1100])
+
+
+def type_across_a_load(page, before, during, after):
+    """The last of `before` sends a request, which is kept waiting while `during` is typed."""
+    waiting = []
+    page.route(re.compile(r"/specimens/\d+/$"), lambda route: waiting.append(route), times=1)
+    old = page.locator("#page").element_handle()
+    page.keyboard.type(before)
+    page.keyboard.type(during)
+    while not waiting:
+        page.wait_for_timeout(10)
+    waiting[0].continue_()
+    page.wait_for_function("old => !old.isConnected", arg=old)
+    page.keyboard.type(after)
+
+
+def test_keys_typed_while_the_next_specimen_loads_are_kept_whole_or_not_at_all(
+    project, mix, technician, live_server, browser
+):
+    cast_date = datetime.now(UTC).date() - timedelta(days=28)
+    cast_batch(mix=mix, cast_date=cast_date, specimen_set=[SpecimenGroup(6, [28])], actor=technician.actor)
+    with signed_in(browser, live_server.url, "technician", PASSWORD) as page:
+        load, stopped = page.get_by_label("Load at failure, kN"), page.get_by_role("alertdialog")
+        page.goto(project.url("due"))
+        expect(page.get_by_role("link", name="Start testing")).to_be_focused()
+        type_across_a_load(page, "\n", "67", "5")
+        type_across_a_load(page, "\n", "\n45", "2.5")
+        type_across_a_load(page, "\n", "690\n7", "00")
+        expect_specimen(page, 4)
+        expect(load).to_have_value("700")
+
+        # 70 kN is queried, so the next cube's load has nowhere to go, and its tail must not replace the 70.
+        load.fill("70")
+        type_across_a_load(page, "\n", "1", "650\n")
+        expect(stopped).to_contain_text("was not entered")
+        page.keyboard.press("Escape")
+        expect(load).to_have_value("70")
+        type_in(page, "Load at failure, kN", "700\n")
+        expect_specimen(page, 5)
+
+        page.go_back()
+        expect_specimen(page, 4)
+    assert [result.details["load_kn"] for result in Result.objects.order_by("pk")] == [675, 452.5, 690, 700]
