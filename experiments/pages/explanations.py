@@ -55,7 +55,7 @@ class ExplanationPage(_OfExplanation, ProjectFormPage):
         tables = read_tables(saved.tables)
         return content | {
             "figures": method.figures(tables, saved.parameters, self.model.target),
-            "tables": table_list(saved, tables, self.version.url("explanation", self.kind), self.model.target),
+            "tables": table_list(saved, tables, self.version.url("explanation", self.kind)),
             "parameters": described(self.parameters, saved.parameters),
         }
 

@@ -10,11 +10,11 @@ from django.http import Http404, HttpResponseBase
 from django.utils.html import escape
 
 from experiments.models import SavedOutcome
-from labs.templatetags.pages import label_of, quantity
+from labs.templatetags.pages import quantity
 from labs.web.downloads import table_download
 from labs.web.forms import NumberField, NumbersByNameField, PairsField, SuggestingInput
-from pozzolan.concrete.vocabulary import term_named, title_of, unit_of
-from pozzolan.decide.brief import LOWER, UPPER
+from pozzolan.concrete.vocabulary import term_named, title_of
+from pozzolan.studies.outcome import column_title
 from pozzolan.studies.parameters import Kind, Parameter
 
 _MAX_OPTIONS = 300
@@ -49,11 +49,6 @@ _HEADINGS = {
     "terms": "Terms of the equation",
     "tested": "What has been tested",
 }
-# These columns are in the unit of whichever property was fitted, explained or searched for.
-_LIKE_THE_MEASURE = {
-    *("measured", "fitted", "deviation", "expected_improvement"),
-    *("prediction", "base_value", "mean_abs_shap", "rmse_rise"),
-}
 
 
 def parameter_fields(parameters: Iterable[Parameter], table: pd.DataFrame) -> dict[str, forms.Field]:
@@ -77,33 +72,18 @@ def saved_table(tables: Mapping[str, pd.DataFrame], name: str, extension: str) -
     return table_download(tables[name], name, extension)
 
 
-def table_list(
-    outcome: SavedOutcome, tables: Mapping[str, pd.DataFrame], address: str, measure: str = ""
-) -> list[dict[str, Any]]:
+def table_list(outcome: SavedOutcome, tables: Mapping[str, pd.DataFrame], address: str) -> list[dict[str, Any]]:
     """For `experiments/tables.html`. A table downloads from `address`, followed by its name and an extension."""
     return [
         {
             "title": _HEADINGS.get(name) or name.replace("_", " ").capitalize(),
             "frame": frame.assign(**{str(key): _as_titles(column) for key, column in frame.items()}),
-            "titles": {key: _column_title(outcome, name, str(key), measure) for key in frame},
+            "titles": {key: column_title(outcome.titles, name, str(key)) for key in frame},
             "url": address + name,
-            "name": name,
         }
         for name, frame in tables.items()
         if not frame.empty
     ]
-
-
-def _column_title(outcome: SavedOutcome, table: str, column: str, measure: str) -> str:
-    """Blank where the vocabulary's own title will do."""
-    title = outcome.titles.get(column, "")
-    if table == "contributions":
-        title, unit = title or label_of(column), unit_of(measure)
-    elif column.startswith((LOWER, UPPER)):
-        unit = unit_of(column.removeprefix(LOWER).removeprefix(UPPER))
-    else:
-        unit = unit_of(measure) if column in _LIKE_THE_MEASURE else ""
-    return f"{title}, {unit}" if title and unit and not title.endswith(unit) else title
 
 
 def _as_titles(column: pd.Series) -> pd.Series:

@@ -150,18 +150,14 @@ class RankingPage(_OfRanking):
 
     def content(self) -> dict[str, Any]:
         ranking, tables = with_recalls([self.ranking])[0], read_tables(self.ranking.tables)
-        criteria = tables["criteria"].dropna(axis=1, how="all")
-        shown = tables | {"criteria": criteria}
-        listed = table_list(ranking, shown, ranking.get_absolute_url())
-        for step in listed:
-            if step["name"] in {"scaled", "coefficients"}:  # Their numbers have no unit.
-                step["titles"] = {name: label_of(name) for name in criteria["criterion"]}
+        shown = tables | {"criteria": tables["criteria"].dropna(axis=1, how="all")}
+        where = [(label_of(name), value) for name, value in ranking.parameters["where"].items()]
         content = {
             "saved": ranking,
             "rerun_url": self.project.url("ranking-rerun", ranking.pk),
             "figures": ranking_figures(tables),
-            "tables": listed,
-            "parameters": [("Coefficient ζ", ranking.parameters["zeta"]), *ranking.parameters["where"].items()],
+            "tables": table_list(ranking, shown, ranking.get_absolute_url()),
+            "parameters": [("Coefficient ζ", ranking.parameters["zeta"]), *where],
             "firmness_job": self.project.jobs.filter(subject=firmness_subject(ranking), status__in=Job.PENDING).first(),
         }
         if firm := firmness_of(ranking):

@@ -22,7 +22,6 @@ from pozzolan.studies.outcome import Method
 from worker.models import Job
 
 _SECTION = ("Studies and mix design", "studies")
-_MEASURES = ("response", "strength", "objective")  # The parameters that name the property a study is about.
 
 
 def _next_page(job: Job) -> str:
@@ -105,12 +104,11 @@ class StudyPage(_OfStudy):
     def content(self) -> dict[str, Any]:
         study, tables = with_recalls([self.study])[0], read_tables(self.study.tables)
         figures, proposals = study.method.figures(tables, study.parameters), tables.pop("recipes", None)
-        measure = next((study.parameters[name] for name in _MEASURES if study.parameters.get(name)), "")
         return {
             "saved": study,
             "rerun_url": self.project.url("study-rerun", study.pk),
             "figures": figures,
-            "tables": table_list(study, tables, study.get_absolute_url(), measure),
+            "tables": table_list(study, tables, study.get_absolute_url()),
             "parameters": described(study.method.parameters, study.parameters),
             "recipes": None if proposals is None else proposals.rename(columns={"rank": "proposal"}),
             "ranks": [] if proposals is None else proposals["rank"].tolist(),

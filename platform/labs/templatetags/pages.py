@@ -9,6 +9,7 @@ from django import template
 from django.forms import BaseForm
 from django.utils.html import format_html
 
+from pozzolan.concrete.specimens import READING_TITLES
 from pozzolan.concrete.vocabulary import term_named, title_of, unit_of
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ register = template.Library()
 register.filter("title_of", title_of)
 register.filter("unit_of", unit_of)
 BLANK = "—"
-_NAME = re.compile(r"(?<!\S)[a-z0-9]+(?:_+[a-z0-9]+)+(?:@[\d.]+)?(?![^\s:;,])")
+_NAME = re.compile(r"(?<!\S)[a-z0-9]+(?:_+[a-z0-9]+)+(?:@\d+(?:\.\d+)?)?(?=[:;,.]?(?:\s(?!=)|$))")
 
 
 @register.simple_tag(takes_context=True)
@@ -33,9 +34,18 @@ def label_of(name: str) -> str:
     return title_of(name).removesuffix(f", {unit_of(name)}")
 
 
+@register.filter
+def kept_title(name: str) -> str:
+    """Of a column that the vocabulary lacks: one of the bench's readings, or a file's own."""
+    return READING_TITLES.get(name, name)
+
+
 @register.filter(is_safe=True)
 def in_words(text: object) -> str:
-    """With the vocabulary's names as a lab says them. One that heads a value, as in "name: 3", keeps its unit."""
+    """With the vocabulary's names as a lab says them. One that heads a value, as in "name: 3", keeps its unit.
+
+    A file's name stays as it is, and so does what is meant to be typed, as in "name = value".
+    """
 
     def spoken(found: re.Match[str]) -> str:
         return title_of(found[0]) if found.string.startswith(":", found.end()) else label_of(found[0])
@@ -101,7 +111,7 @@ def table(frame: "pd.DataFrame", titles: Mapping[str, str] | None = None, limit:
         column.astype(object).map(_number_format(column) if is_number else _text).where(column.notna(), BLANK)
         for column, is_number in zip(columns, numeric, strict=True)
     ]
-    headers = [(titles or {}).get(name) or _heading(str(name)) for name in shown.columns]
+    headers = [_heading(str(name), (titles or {}).get(name) or title_of(str(name))) for name in shown.columns]
     return {
         "headers": list(zip(headers, numeric, strict=True)),
         "rows": [list(zip(row, numeric, strict=True)) for row in zip(*cells, strict=True)],
@@ -109,8 +119,7 @@ def table(frame: "pd.DataFrame", titles: Mapping[str, str] | None = None, limit:
     }
 
 
-def _heading(name: str) -> str:
-    title = title_of(name)
+def _heading(name: str, title: str) -> str:
     return title if title != name else name[:1].upper() + name[1:].replace("_", " ")
 
 
