@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 
 from labs.models import Role
+from labs.templatetags.pages import in_words
 from labs.web.lists import ListPage
 from labs.web.pages import ProjectFormPage, ProjectPage
 from worker import ledger
@@ -56,7 +57,7 @@ class CancelJobPage(_OfJob, ProjectFormPage):
 
     @property
     def introduction(self) -> str:
-        return self.job.title
+        return in_words(self.job)
 
     def submit(self, **values: Any) -> str:
         ledger.cancel_job(job=self.job, actor=self.actor)

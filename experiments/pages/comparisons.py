@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from experiments.models import Comparison
-from experiments.pages.models import RecipeForm, target_field
+from experiments.pages.models import RecipeForm, RecipePage
 from experiments.services import comparisons
 from experiments.services.recall import with_recalls
 from labs.models import Role
@@ -71,11 +71,9 @@ class CompareForm(RecipeForm):
     )
 
 
-class NewComparisonPage(ProjectFormPage):
+class NewComparisonPage(RecipePage):
     title = button = "Compare learners"
-    template = "experiments/train.html"
     section = _SECTION
-    role = Role.SCIENTIST
     form_class = CompareForm
     introduction = (
         "Every entry is scored on the same mixes that it has not seen, with its tuning repeated in each fold."
@@ -83,12 +81,6 @@ class NewComparisonPage(ProjectFormPage):
 
     def content(self) -> dict[str, Any]:
         return {"main_fields": ["target", "learners", "tuners"], "recipe_fields": ["trials", "seconds", "seed"]}
-
-    def initial(self) -> dict[str, Any]:
-        return {"target": "compressive_strength_mpa"}
-
-    def prepare(self, form: forms.Form) -> None:
-        form.fields = {"target": target_field(self.project)} | form.fields
 
     def submit(self, **values: Any) -> str:
         return comparisons.request_comparison(
@@ -126,7 +118,7 @@ class ComparisonPage(_OfComparison, ProjectFormPage):
     def prepare(self, form: forms.Form) -> None:
         form.fields["entry"] = forms.CharField()
         form.fields["name"] = forms.CharField(
-            label="Register as a version of the model", initial=self.comparison.target
+            label="Register as a version of the model", required=False, help_text="The property's name, if left blank."
         )
 
     def content(self) -> dict[str, Any]:

@@ -6,13 +6,14 @@ from urllib.parse import quote
 
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Paginator
 
 from experiments.models import Model, Review
 from experiments.services import registry
 from experiments.services.recall import with_recalls
 from experiments.services.retraining import retrain_if_due, set_policy
 from experiments.services.training import request_training
-from labs.models import Project, Role
+from labs.models import Role
 from labs.templatetags.pages import in_words
 from labs.web.forms import PairsField, choices_of, fields_of
 from labs.web.lists import ListPage
@@ -21,6 +22,7 @@ from mixes.tables import properties_of
 from pozzolan.learn.recipe import DEFAULT_LEARNER, DEFAULT_TRIALS, LEARNERS, TUNERS
 
 _SECTION = ("Models", "models")
+_VERSIONS_PER_PAGE = 50
 
 
 class ModelsPage(ListPage):
@@ -30,10 +32,6 @@ class ModelsPage(ListPage):
 
     def buttons(self) -> list[Link]:
         return self.offer(Role.SCIENTIST, "Train a model", "train")
-
-
-def target_field(project: Project) -> forms.Field:
-    return forms.ChoiceField(label="What to predict", choices=choices_of(properties_of(project)))
 
 
 class RecipeForm(forms.Form):
@@ -65,11 +63,22 @@ class TrainForm(RecipeForm):
     tuner = forms.ChoiceField(choices=[("", "None"), *((key, t.label) for key, t in TUNERS.items())], required=False)
 
 
-class TrainPage(ProjectFormPage):
-    title = "Train a model"
+class RecipePage(ProjectFormPage):
     template = "experiments/train.html"
-    section = _SECTION
     role = Role.SCIENTIST
+    takes_names = True
+
+    def initial(self) -> dict[str, Any]:
+        return {"target": "compressive_strength_mpa"}
+
+    def prepare(self, form: forms.Form) -> None:
+        targets = choices_of(properties_of(self.project))
+        form.fields = {"target": forms.ChoiceField(label="What to predict", choices=targets)} | form.fields
+
+
+class TrainPage(RecipePage):
+    title = "Train a model"
+    section = _SECTION
     form_class = TrainForm
     button = "Train"
     introduction = (
@@ -83,13 +92,11 @@ class TrainPage(ProjectFormPage):
     def initial(self) -> dict[str, Any]:
         model = self.project.models.filter(name=self.request.GET.get("model", "")).first()
         if model is None:
-            return {"target": "compressive_strength_mpa"}
+            return super().initial()
         where = {name: " | ".join(allowed) for name, allowed in model.selection["where"].items()}
         as_text = {"where": where, "extra_inputs": " ".join(model.selection["extra_inputs"])}
-        return vars(model) | model.recipe | model.selection | as_text
-
-    def prepare(self, form: forms.Form) -> None:
-        form.fields = {"target": target_field(self.project)} | form.fields
+        name = {"name": "" if model.name == model.target else model.name}
+        return vars(model) | model.recipe | model.selection | as_text | name
 
     def submit(self, **values: Any) -> str:
         return request_training(project=self.project, **values, queue=True, actor=self.actor).get_absolute_url()
@@ -113,7 +120,7 @@ class ModelPage(OfModel):
 
     @property
     def title(self) -> str:
-        return in_words(self.model)
+        return self.model.name
 
     def buttons(self) -> list[Link]:
         champion = self.model.champion
@@ -125,14 +132,14 @@ class ModelPage(OfModel):
         return buttons
 
     def content(self) -> dict[str, Any]:
+        versions = self.model.versions.select_related("author", "project", "snapshot").defer("report")
+        pages = Paginator(versions, _VERSIONS_PER_PAGE).get_page(self.request.GET.get("page"))
+        reviews = Review.objects.filter(version__in=list(pages)).select_related("author", "version")
         return {
             "model": self.model,
-            "versions": with_recalls(
-                self.model.versions.select_related("author", "project", "snapshot").defer("report")
-            ),
-            "reviews": Review.objects.filter(version__model=self.model)
-            .select_related("author", "version")
-            .defer("version__report"),
+            "pages": pages,
+            "versions": with_recalls(pages),
+            "reviews": reviews.defer("version__report"),
         }
 
 

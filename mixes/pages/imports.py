@@ -86,6 +86,7 @@ class ImportPage(_OfImport, ProjectFormPage):
     template = "mixes/import.html"
     role = Role.VIEWER
     role_to_submit = Role.TECHNICIAN
+    takes_names = True
 
     @property
     def title(self) -> str:

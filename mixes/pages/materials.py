@@ -8,6 +8,7 @@ from django.utils.text import slugify
 
 from labs.audit import history_of
 from labs.models import Role
+from labs.templatetags.pages import kept_title
 from labs.web.forms import field_for, fields_of
 from labs.web.lists import ListPage
 from labs.web.pages import Link, ProjectFormPage
@@ -98,13 +99,13 @@ class ColumnsPage(ProjectFormPage):
         if not self.project.kept_columns.exists():
             return "Columns of imported files that Pozzolan has no name for are kept, and appear here."
         return (
-            "These columns were kept as the files gave them. Tick those that models should use as inputs. "
+            "These columns were kept as files or the bench gave them. Tick those that models should use as inputs. "
             "Leave out outcomes and running numbers, which would flatter a model."
         )
 
     def prepare(self, form: forms.Form) -> None:
         for column in self.project.kept_columns.all():
-            field = forms.BooleanField(label=column.name, required=False, initial=column.is_input)
+            field = forms.BooleanField(label=kept_title(column.name), required=False, initial=column.is_input)
             form.fields[f"column_{column.pk}"] = field
 
     def submit(self, **values: Any) -> str:

@@ -2,11 +2,12 @@
 
 import pytest
 
-from experiments.services.training import request_explanation
+from experiments.services.training import request_explanation, request_training
 from labs.access import OPERATOR
 from labs.accounts import create_user
 from labs.templatetags.pages import in_words
-from tests.support.team import Person, work_off
+from mixes.models import Mix
+from tests.support.team import STRENGTH, Person, work_off
 
 
 @pytest.mark.parametrize(
@@ -15,6 +16,11 @@ from tests.support.team import Person, work_off
         ("compressive_strength_mpa version 2", "Compressive strength version 2"),
         ("cement_kg_m3: 300 → 310; reason: typo", "Cement, kg/m³: 300 → 310; reason: typo"),
         ("Import slump_mm.csv", "Import slump_mm.csv"),
+        ("It needs slump_mm or rcpt_coulombs@56.", "It needs Slump or Charge passed at 56 days."),
+        (
+            "Choose where specimen_shape=cube, or mix_type = paste.",
+            "Choose where specimen_shape=cube, or mix_type = paste.",
+        ),
         ("my_model version 1", "my_model version 1"),
     ],
 )
@@ -27,6 +33,17 @@ def test_an_inputs_effect_is_in_the_targets_unit_and_not_its_own(project, scient
     work_off(project)
     page = scientist.browser.get(champion.url("explanation", "shap")).text
     assert all(heading in page for heading in ("Age, MPa", "Mean |SHAP|, MPa", "Prediction, MPa"))
+
+
+def test_jobs_and_refusals_name_a_property_in_words(project, scientist, study):
+    job = request_training(project=project, target=STRENGTH, queue=True, actor=scientist.actor)
+    browser = scientist.browser
+    for address in ("/", project.url("jobs"), job.get_absolute_url(), project.url("job-cancel", job.pk)):
+        page = browser.get(address).text
+        assert "Train Compressive strength" in page
+        assert STRENGTH not in page
+    log = project.url("result-new", Mix.objects.earliest("pk").pk)
+    assert "Slump is measured on fresh" in browser.post(log, {"property": "slump_mm", "value": 80, "age_days": 7}).text
 
 
 def test_an_administrator_joins_a_lab_before_storing_records(project, technician):

@@ -18,6 +18,7 @@ from django.views import View
 
 from labs.access import Actor, M, open_project, require_administrator, require_role, within
 from labs.models import Project, Role
+from labs.templatetags.pages import in_words
 from labs.web.site import site
 from pozzolan.errors import Refusal
 
@@ -74,7 +75,7 @@ class Page(View):
         return []
 
     def frame(self) -> dict[str, Any]:
-        return site.each_context(self.request) | {"page": self, "title": self.title}
+        return site.each_context(self.request) | {"page": self, "title": in_words(self.title)}
 
     def render(self, template: str = "", **context: Any) -> HttpResponse:
         return TemplateResponse(self.request, template or self.template, self.frame() | self.content() | context)
@@ -133,6 +134,7 @@ class FormPage(Page):
     template = "pages/form.html"
     form_class: ClassVar[type[forms.Form]] = forms.Form
     button = "Save"
+    takes_names = False  # Its fields take the vocabulary's names, so a refusal must spell them as they are typed.
 
     @property
     def introduction(self) -> str:
@@ -163,7 +165,8 @@ class FormPage(Page):
                 outcome = self.submit(**form.cleaned_data)
                 return redirect(outcome) if isinstance(outcome, str) else outcome
             except Refusal as refusal:
-                form.add_error(None, forms.ValidationError(list(refusal.causes)))
+                causes = [cause if self.takes_names else in_words(cause) for cause in refusal.causes]
+                form.add_error(None, forms.ValidationError(causes))
         return self.render(form=form)
 
 
