@@ -1,13 +1,20 @@
+from collections.abc import Iterable
+
 from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
 from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html_join
 
 from experiments.models import Comparison, Derived, Model, Ranking, Study, Version
 from experiments.services.recall import with_recalls
 from labs.templatetags.pages import badge, estimate, in_words, label_of
 from labs.web.lists import ProjectAdmin
 from labs.web.site import site
+
+
+def _links(versions: Iterable[Version]) -> str:
+    return format_html_join(", ", '<a href="{}">version {}</a>', ((v.get_absolute_url(), v.number) for v in versions))
 
 
 @admin.register(Model, site=site)
@@ -17,7 +24,7 @@ class ModelAdmin(ProjectAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         listed = Version.objects.filter(Q(champion=True) | Q(status=Version.Status.CANDIDATE)).defer("report")
-        return super().get_queryset(request).prefetch_related(Prefetch("versions", listed))
+        return super().get_queryset(request).prefetch_related(Prefetch("versions", listed.select_related("project")))
 
     @admin.display(description="name", ordering="name")
     def title(self, model: Model) -> str:
@@ -27,14 +34,14 @@ class ModelAdmin(ProjectAdmin):
         return label_of(model.target)
 
     def in_service(self, model: Model) -> str:
-        return "".join(f"version {version.number}" for version in model.versions.all() if version.champion)
+        return _links(version for version in model.versions.all() if version.champion)
 
     @admin.display(description="RMSE on new mixes")
     def error(self, model: Model) -> str:
         return "".join(str(estimate(v.metrics["rmse"], model.target)) for v in model.versions.all() if v.champion)
 
     def waiting_for_review(self, model: Model) -> str:
-        return ", ".join(f"version {version.number}" for version in model.versions.all() if not version.champion)
+        return _links(version for version in model.versions.all() if not version.champion)
 
 
 class DerivedAdmin(ProjectAdmin):

@@ -180,19 +180,24 @@ class BatchPage(_OfBatch):
     def title(self) -> str:
         return self.batch.code
 
+    @cached_property
+    def specimens(self) -> list[Any]:
+        return list(Specimen.objects.with_status().filter(batch=self.batch).order_by("pk"))
+
     def buttons(self) -> list[Link]:
         if not self.actor.may(Role.TECHNICIAN, self.project, self.batch.lab):
             return []
-        return [
-            self.link("Cast another", "batch-new"),
-            self.link("Correct the date", "batch-redate", self.batch.pk),
-            self.link("Write off", "batch-write-off", self.batch.pk),
-        ]
+        statuses, buttons = {specimen.status for specimen in self.specimens}, [self.link("Cast another", "batch-new")]
+        if Specimen.Status.TESTED not in statuses:
+            buttons.append(self.link("Correct the date", "batch-redate", self.batch.pk))
+        if statuses - {Specimen.Status.TESTED, Specimen.Status.WRITTEN_OFF}:
+            buttons.append(self.link("Write off", "batch-write-off", self.batch.pk))
+        return buttons
 
     def content(self) -> dict[str, Any]:
         return {
             "batch": self.batch,
-            "specimens": Specimen.objects.with_status().filter(batch=self.batch).order_by("pk"),
+            "specimens": self.specimens,
             "fresh": self.batch.results().current().filter(specimen="", property__in=FRESH_PROPERTIES).order_by("pk"),
             "history": batch_history(self.batch),
         }

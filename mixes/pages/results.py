@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 
 from labs.models import Role
-from labs.templatetags.pages import quantity
+from labs.templatetags.pages import kept_title, quantity
 from labs.web.forms import NumberField, choices_of, field_for
 from labs.web.lists import ListPage
 from labs.web.pages import Link, OwnLabFormPage, ProjectFormPage, ProjectPage
@@ -20,7 +20,6 @@ from mixes.services.bench import specimen_of
 from mixes.services.results import correct_result, lineage, log_result, readings_of, void_result
 from mixes.tables import properties_of
 from pozzolan.concrete.records import RESULT_CONDITIONS
-from pozzolan.concrete.specimens import READING_TITLES
 from pozzolan.concrete.vocabulary import OWN_PROPERTY_PREFIX, PROPERTIES, title_of
 
 _OPTIONAL = [name for name in RESULT_CONDITIONS if name not in {"lab", "age_days", "actual_age_days"}]
@@ -114,7 +113,7 @@ class ResultPage(OfResult):
         ]
 
     def content(self) -> dict[str, Any]:
-        details = {READING_TITLES.get(name, name): value for name, value in self.result.details.items()}
+        details = {kept_title(name): value for name, value in self.result.details.items()}
         conditions = {name: getattr(self.result, name) for name in RESULT_CONDITIONS} | details
         return {
             "result": self.result,
@@ -138,11 +137,16 @@ class _ChangeOfResult(OfResult, ProjectFormPage):
 class CorrectResultPage(_ChangeOfResult, _ResultFormPage):
     title = button = "Correct"
 
+    @property
+    def value_shown(self) -> float:
+        """A strength that was worked out from a load has sixteen digits."""
+        return float(f"{self.result.value:.6g}")
+
     def content(self) -> dict[str, Any]:
         return super().content() | {"first": ["value", "age_days"]}
 
     def initial(self) -> dict[str, Any]:
-        return vars(self.result)
+        return vars(self.result) | {"value": self.value_shown}
 
     def prepare(self, form: forms.Form) -> None:
         super().prepare(form)
@@ -150,6 +154,8 @@ class CorrectResultPage(_ChangeOfResult, _ResultFormPage):
         form.fields["value"].widget.attrs |= FOCUSED
 
     def submit(self, **values: Any) -> str:
+        if values["value"] == self.value_shown:
+            values["value"] = self.result.value
         return correct_result(result=self.result, **values, actor=self.actor).get_absolute_url()
 
 

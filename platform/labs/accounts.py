@@ -51,7 +51,7 @@ def reset_password(*, user: User, actor: Actor) -> str:
 def set_active(*, user: User, active: bool, actor: Actor) -> None:
     """An inactive account cannot sign in, and its tokens stop working."""
     require_administrator(actor)
-    if user == actor.user:
+    if user == actor.user and not active:
         raise Refusal("You cannot deactivate your own account.")
     user.is_active = active
     user.save(update_fields=["is_active"])

@@ -1,10 +1,13 @@
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from labs.models import AuditEntry, Membership
+from labs.models import AuditEntry, Membership, Role
 from labs.templatetags.pages import in_words
 from labs.web.lists import LabFilter, ProjectAdmin, project_of
+from labs.web.pages import page_of
 from labs.web.site import site
 
 
@@ -14,6 +17,11 @@ class MemberAdmin(ProjectAdmin):
     list_filter = [LabFilter, "role"]
     list_select_related = ["user", "lab"]
     search_fields = ["user__username"]
+
+    def get_list_display_links(self, request: HttpRequest, list_display: Any) -> list[str] | None:
+        """A member's page is for managers."""
+        page = page_of(request)
+        return ["user"] if page and page.actor.may(Role.MANAGER, page.project) else None
 
 
 def _spoken(action: str) -> str:

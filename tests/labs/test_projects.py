@@ -64,3 +64,9 @@ def test_a_damaged_blob_is_refused(project):
     blob.chunks.filter(position=1).delete()
     with pytest.raises(Refusal, match="damaged"):
         read_blob(blob)
+
+
+def test_the_list_of_members_links_to_their_pages_only_for_a_manager(project, technician, manager):
+    link = project.memberships.get(user=technician.user).get_absolute_url()
+    assert link in manager.browser.get(project.url("members")).text
+    assert link not in technician.browser.get(project.url("members")).text

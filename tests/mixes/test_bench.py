@@ -361,3 +361,28 @@ def test_the_commands_cast_list_test_and_correct(project, mix):
     shown = commands.data("batch", "show", "B001", *at)
     assert [(row["status"], row["value"]) for row in shown[:2]] == [("tested", 35), ("written off", None)]
     assert commands.table("batch", "history", "B001", 1, *at)["verb"].tolist() == ["corrected", "logged", "cast"]
+
+
+def test_a_batch_offers_only_what_can_still_be_done(cast, enter, technician):
+    specimens = cast(SpecimenGroup(2, [28]))
+
+    def offered():
+        page = technician.browser.get(specimens[0].batch.get_absolute_url()).text
+        return [button for button in ("Correct the date", "Write off") if button in page]
+
+    assert offered() == ["Correct the date", "Write off"]
+    enter(specimens[0], load_kn=675)
+    assert offered() == ["Write off"]
+    enter(specimens[1], load_kn=675)
+    assert offered() == []
+
+
+def test_correcting_a_condition_keeps_the_value_that_the_form_rounds(project, cast, enter, technician):
+    result = enter(cast()[0], load_kn=700)
+    browser, address = technician.browser, project.url("result-correct", result.pk)
+    form = browser.get(address).context["form"]
+    assert form["value"].value() == 31.1111
+    shown = {field.name: field.value() or "" for field in form}
+    browser.post(address, shown | {"test_method": "EN 12390-3", "reason": "It was left out"})
+    corrected = Result.objects.current().get()
+    assert (corrected.test_method, corrected.value, corrected.details) == ("EN 12390-3", result.value, result.details)
