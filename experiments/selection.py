@@ -8,7 +8,7 @@ from experiments.storage import Frozen
 from labs.models import Project
 from mixes.tables import project_table
 from pozzolan.concrete.vocabulary import is_property
-from pozzolan.learn.dataset import TrainingSet, chosen_results, training_set
+from pozzolan.learn.dataset import TrainingSet, chosen_results, training_results, training_set
 
 
 @dataclass(frozen=True)
@@ -38,5 +38,6 @@ def freeze(project: Project, target: str, selection: Selection) -> tuple[Selecti
     marked = project.kept_columns.filter(is_input=True).values_list("name", flat=True)
     known = [name for name in marked if name in table and of_target[name].notna().any()]
     selection = replace(selection, extra_inputs=list(dict.fromkeys([*selection.extra_inputs, *known])))
-    is_used = table.index.isin(selection.applied_to(table, target).result_ids) | table[target].isna()
+    chosen = training_results(table, target, **asdict(selection))
+    is_used = table.index.isin(chosen.index) | table[target].isna()
     return selection, Frozen.of(table[is_used])

@@ -6,6 +6,7 @@ import json
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import pandas as pd
 
@@ -51,6 +52,12 @@ def pack_tables(tables: Mapping[str, pd.DataFrame]) -> bytes:
 
 
 def read_tables(blob: Blob) -> dict[str, pd.DataFrame]:
+    return {name: table.copy(deep=False) for name, table in _unpacked(blob, blob.sha256).items()}
+
+
+# A blob never changes, and a large project's takes longer to read than its page to make.
+@lru_cache(maxsize=4)
+def _unpacked(blob: Blob, sha256: str) -> dict[str, pd.DataFrame]:
     with zipfile.ZipFile(io.BytesIO(read_blob(blob))) as archive:
         return {
             name.removesuffix(".parquet"): pd.read_parquet(io.BytesIO(archive.read(name)))

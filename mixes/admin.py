@@ -1,7 +1,7 @@
 from datetime import date
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpRequest
 
@@ -14,7 +14,7 @@ from mixes.tables import properties_of
 from pozzolan.concrete.materials import Role, material_of_column
 from pozzolan.concrete.vocabulary import title_of
 
-_FEW_MIXES = 900
+MAX_MIXES_FOUND = 1_000
 
 
 @admin.register(Material, site=site)
@@ -111,9 +111,12 @@ class ResultAdmin(ProjectAdmin):
         if not (text := search_term.strip()):
             return queryset, False
         mixes = Mix.objects.filter(Q(code__icontains=text) | Q(source__icontains=text), project=project_of(request))
-        few = list(mixes.values_list("pk", flat=True)[:_FEW_MIXES])
-        # Given the ids, the database uses its indexes. With many matches, any scan soon fills a page.
-        return queryset.filter(Q(mix__in=few if len(few) < _FEW_MIXES else mixes) | Q(batch=text)), False
+        # Given the ids, the database uses its indexes. Given the query, it may go through every result.
+        ids = list(mixes.order_by("-pk").values_list("pk", flat=True)[: MAX_MIXES_FOUND + 1])
+        if len(ids) > MAX_MIXES_FOUND:
+            warning = f"These are the results of only the newest {MAX_MIXES_FOUND:,} mixes that match. Type more of it."
+            self.message_user(request, warning, messages.WARNING)
+        return queryset.filter(Q(mix__in=ids[:MAX_MIXES_FOUND]) | Q(batch=text)), False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return within(project_of(request), Result.objects.published())

@@ -11,8 +11,8 @@ from django.http import HttpResponseBase
 from labs.models import Project
 from labs.web.downloads import csv_download, table_download
 from mixes.models import Mix, Result
-from mixes.tables import mix_records, result_records, untested_table, whole_table
-from pozzolan.concrete.table import aligned, in_order, result_table
+from mixes.tables import mix_records, table_of, untested_table, whole_table
+from pozzolan.concrete.table import aligned, in_order
 from pozzolan.sheets import write_csv
 
 CHUNK_ROWS = 50_000
@@ -39,9 +39,8 @@ def _chunks(project: Project) -> Iterator[pd.DataFrame]:
     results = Result.objects.as_of(project)
     mixes = Mix.objects.as_of(project)
     for some in _slices(results):
-        records = result_records(some)
-        if not records.empty:
-            yield result_table(mix_records(Mix.objects.filter(pk__in=some.values("mix"))), records)
+        if not (table := table_of(some)).empty:
+            yield table
     for some in _slices(mixes.filter(~Exists(results.filter(mix=OuterRef("pk"))))):
         if not (records := mix_records(some)).empty:
             yield untested_table(records)

@@ -10,6 +10,7 @@ from pozzolan.concrete.materials import Material
 from pozzolan.concrete.records import MIX_FIELDS, RESULT_FIELDS
 from pozzolan.concrete.table import aligned, in_order, mix_table, result_table
 
+_IDS_AT_ONCE = 20_000  # SQLite takes up to 32,766 values.
 _MIX_COLUMNS = {name: name for name in MIX_FIELDS} | {"mix": "code", "mix_lab": "lab__name"}
 _RESULT_COLUMNS = {name: name for name in RESULT_FIELDS} | {"lab": "lab__name"}
 
@@ -24,12 +25,20 @@ def result_records(results: QuerySet[Result], **more_columns: str) -> pd.DataFra
 
 def project_table(project: Project, **result_filter: object) -> pd.DataFrame:
     """One row a result, indexed by id, as of the `data_revision` that `project` holds: later writes do not leak in."""
-    return result_table(*_records(project, **result_filter))
+    return table_of(Result.objects.as_of(project).filter(**result_filter))
+
+
+def table_of(results: QuerySet[Result]) -> pd.DataFrame:
+    records = result_records(results)
+    # By their ids, since a subquery would go through the results again.
+    ids = records["mix_id"].drop_duplicates().sort_values().tolist()
+    parts = (ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids) or 1, _IDS_AT_ONCE))
+    return result_table(pd.concat(mix_records(Mix.objects.filter(pk__in=part)) for part in parts), records)
 
 
 def whole_table(project: Project) -> pd.DataFrame:
     """Every result, and then each mix that has none, under the negative of its id."""
-    mixes, results = _records(project)
+    mixes, results = mix_records(Mix.objects.as_of(project)), result_records(Result.objects.as_of(project))
     untested = mixes[~mixes.index.isin(results["mix_id"])]
     if untested.empty:
         return result_table(mixes, results) if len(results) else pd.DataFrame(columns=["mix", "mix_lab"])
@@ -54,11 +63,3 @@ def properties_of(project: Project) -> list[str]:
     while name := names.filter(property__gt=found[-1] if found else "").first():
         found.append(name)
     return found
-
-
-def _records(project: Project, **result_filter: object) -> tuple[pd.DataFrame, pd.DataFrame]:
-    results = Result.objects.as_of(project).filter(**result_filter)
-    mixes = Mix.objects.as_of(project)
-    if result_filter:
-        mixes = mixes.filter(pk__in=results.values("mix"))
-    return mix_records(mixes), result_records(results)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import timedelta
 
+import pandas as pd
 from django.db import transaction
 from django.db.models import F, Max, Min
 from django.utils import timezone
@@ -74,10 +75,13 @@ def _trigger(model: Model) -> str:
     latest = model.versions.latest("number")
     if latest.data_revision == model.project.data_revision:
         return ""
-    before, after = (
-        snapshot_table(latest.snapshot),
-        freeze(model.project, model.target, Selection(**model.selection))[1].table,
-    )
+    selection, frozen = freeze(model.project, model.target, Selection(**model.selection))
+    if reason := _change(model, snapshot_table(latest.snapshot), frozen.table):
+        selection.applied_to(frozen.table, model.target)  # Refuses if too little is left to train on.
+    return reason
+
+
+def _change(model: Model, before: pd.DataFrame, after: pd.DataFrame) -> str:
     counts = changes_by_lab(before, after, {}).sum(numeric_only=True)
     if counts["withdrawn"]:
         return f"{counts['withdrawn']:,} of its results corrected, voided or undone"

@@ -74,6 +74,8 @@ class Result(Record):
             models.Index(fields=["mix", "batch", "specimen"], name="results_by_mix_and_specimen"),
             # With all that `current` asks, so that counts and ranges need not read the table.
             models.Index(fields=["project", "property", "value", "retired", "added"], name="results_by_property"),
+            models.Index(fields=["project", "id"], name="results_by_project"),
+            models.Index(fields=["project", "lab"], name="results_by_lab"),
             models.Index(fields=["project", "batch"], condition=~Q(batch=""), name="results_by_batch"),
             models.Index(fields=["retired"], condition=Q(retired__isnull=False), name="retired_results"),
         ]

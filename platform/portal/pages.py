@@ -8,8 +8,8 @@ from django.urls import reverse
 from experiments.models import Version
 from experiments.services.recall import with_recalls
 from labs.access import within
+from labs.listing import MAX_COUNT
 from labs.models import Role
-from labs.web.lists import MAX_COUNT
 from labs.web.pages import Link, Page, ProjectPage
 from mixes.models import Mix, Result
 from mixes.tables import properties_of

@@ -61,9 +61,7 @@ def training_set(
 ) -> TrainingSet:
     """`table` is a `result_table`. Columns outside the vocabulary, and measured ones, are inputs only if named."""
     extra_inputs = list(dict.fromkeys(extra_inputs))
-    _check_names(table, target, extra_inputs, where)
-    measured = {name: value_per_result(table, name) for name in extra_inputs if is_property(name.partition("@")[0])}
-    results = _without_restated_ratios(chosen_results(table.assign(**measured), target, where, include_exposed))
+    results = _without_restated_ratios(training_results(table, target, extra_inputs, where, include_exposed))
     if absent := [name for name in extra_inputs if name not in results]:
         raise Refusal(*(f"{name} is not known for any result of {target}, so it is no input." for name in absent))
 
@@ -79,6 +77,19 @@ def training_set(
         hints = [f"These columns are inputs only if named as such: {', '.join(left_out)}."] if left_out else []
         raise Refusal(*refusal.causes, *hints) from None
     return TrainingSet(target, tests, sample, results.index.tolist(), left_out)
+
+
+def training_results(
+    table: pd.DataFrame,
+    target: str,
+    extra_inputs: list[str],
+    where: Mapping[str, Collection[Any]],
+    include_exposed: bool,
+) -> pd.DataFrame:
+    """The rows behind a training set, with their measured inputs. They may yet be too few."""
+    _check_names(table, target, extra_inputs, where)
+    measured = {name: value_per_result(table, name) for name in extra_inputs if is_property(name.partition("@")[0])}
+    return chosen_results(table.assign(**measured), target, where, include_exposed)
 
 
 def _check_names(table: pd.DataFrame, target: str, extra_inputs: list[str], where: Iterable[str]) -> None:

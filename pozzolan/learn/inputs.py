@@ -168,6 +168,9 @@ def read_numbers(name: str, column: Cells) -> Array:
 def read_text(name: str, column: Cells) -> Array:
     """Trimmed text, with "" for a blank."""
     term = term_of(name)
+    if column.dtype == "str":  # Each distinct text is then read once. Among objects, True would pass for 1.
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        return read_text(name, np.asarray(distinct, dtype=object))[codes]
     cells = np.asarray(column, dtype=object)
     texts = [_as_text(cell) if known else "" for cell, known in zip(cells, pd.notna(cells), strict=True)]
     return np.array([text.lower() for text in texts] if term and term.choices else texts, dtype=object)

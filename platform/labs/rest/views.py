@@ -12,7 +12,6 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from rest_framework import renderers
 from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.pagination import LimitOffsetPagination
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -22,9 +21,8 @@ from rest_framework.viewsets import GenericViewSet
 
 from labs.access import Actor, open_project, require_role, within
 from labs.models import Project, Role, User
+from labs.rest.pagination import Pages
 from pozzolan.sheets import write_csv
-
-MAX_COUNT = 10_000
 
 
 def new_router() -> SimpleRouter:
@@ -53,35 +51,6 @@ class CSVRenderer(BaseRenderer):
 
     def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> str:
         return "".join(write_csv(pd.json_normalize(data))) if data else ""
-
-
-class Pages(LimitOffsetPagination):
-    default_limit = 100
-    max_limit = 1000
-
-    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any] | None:
-        """CSV has no place for a link to the next page, so it comes whole."""
-        is_csv = isinstance(request.accepted_renderer, CSVRenderer)
-        return None if is_csv else super().paginate_queryset(queryset, request, view)
-
-    def get_count(self, queryset: Any) -> int:
-        """Counts only as far as it must to know of a next page, once the list is long."""
-        assert self.request
-        self._counted_to = max(MAX_COUNT, self.get_offset(self.request) + self.max_limit) + 1
-        return queryset.order_by()[: self._counted_to].count()
-
-    def get_offset(self, request: Request) -> int:
-        return min(super().get_offset(request), 2**62)
-
-    def get_paginated_response(self, data: Any) -> Response:
-        response = super().get_paginated_response(data)
-        response.data["count"] = None if self.count == self._counted_to else self.count
-        return response
-
-    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
-        described = super().get_paginated_response_schema(schema)
-        described["properties"]["count"]["nullable"] = True
-        return described
 
 
 class ViewSet(GenericViewSet):

@@ -1,6 +1,5 @@
 """The admin's lists, with their search, filters, sorting and counts held to one project."""
 
-from functools import cached_property
 from typing import Any, ClassVar
 
 from django.contrib import admin
@@ -11,11 +10,10 @@ from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
 
 from labs.access import within
+from labs.listing import Listing
 from labs.models import Project
 from labs.web.pages import ProjectPage, page_of
 from labs.web.site import site
-
-MAX_COUNT = 10_000
 
 
 def project_of(request: HttpRequest) -> Project:
@@ -34,22 +32,25 @@ class LabFilter(admin.SimpleListFilter):
         return queryset.filter(lab__name=self.value()) if self.value() else queryset
 
 
-class _CountingUpTo(Paginator):
-    """Counting a million rows would take longer than all the rest of the page."""
-
+class _Pages(Paginator):
     template_name = "pages/pagination.html"
-    object_list: QuerySet
+    object_list: Any
 
-    @cached_property
-    def count(self) -> int:
-        return self.object_list.order_by()[: MAX_COUNT + 1].count()
+    def __init__(self, rows: QuerySet, *options: Any) -> None:
+        super().__init__(rows, *options)
+        self.object_list = Listing(rows)
 
     @property
     def is_cut_short(self) -> bool:
-        return self.count > MAX_COUNT
+        return self.object_list.is_cut_short
 
 
 class _Rows(ChangeList):
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        if not self.multi_page:  # The admin passes its paginator by when there is one page.
+            self.result_list = self.paginator.page(1).object_list
+
     def url_for_result(self, result: Any) -> str:
         return result.get_absolute_url()
 
@@ -60,7 +61,7 @@ class ProjectAdmin(ModelAdmin):
     actions = None
     change_list_template = "pages/list.html"
     list_per_page = 50
-    paginator = _CountingUpTo
+    paginator = _Pages
     preserve_filters = False
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
