@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from pozzolan.concrete.materials import Role, material_of_column
-from pozzolan.concrete.vocabulary import Group, Term
+from pozzolan.concrete.vocabulary import OWN_PROPERTY_PREFIX, Group, Term
 
 _POUND_KG, _INCH_MM, _YARD3_M3, _GRAVITY = 0.45359237, 25.4, 0.764554857984, 9.80665
 _PSI_MPA = _POUND_KG * _GRAVITY / _INCH_MM**2
@@ -134,7 +134,9 @@ def factor(unit: str, term: Term) -> float | None:
         base = base or {"µε": "strain", "m²/s": "m2/s"}.get(term.unit, "")
         scale = factor(base, term) if base else None
         return scale and scale * float(power)
-    if term.name.startswith("property__") or term.name == "exposure_concentration":
+    if term.name == "exposure_concentration" and unit in _ZEROS:
+        return _FACTORS["°C"][unit]  # Heat is stored in °C, so that the room's temperature is known for no exposure.
+    if term.name.startswith(OWN_PROPERTY_PREFIX) or term.name == "exposure_concentration":
         return 1  # These have whatever unit the lab uses.
     factors = _FACTORS.get(term.unit, {})
     if material := material_of_column(term.name):
@@ -158,5 +160,6 @@ def converted(values: np.ndarray, unit: str, term: Term) -> np.ndarray:
     scale = factor(unit, term)
     if scale is None:
         return np.full_like(values, np.nan)
-    # Dividing keeps 24 hours exactly one day.
-    return values / 24 if unit == "hours" and term.unit == "days" else (values - _ZEROS.get(unit, 0)) * scale
+    if unit == "hours" and term.unit == "days":
+        return values / 24  # Dividing keeps 24 hours exactly one day.
+    return (values - (0 if term.name.startswith(OWN_PROPERTY_PREFIX) else _ZEROS.get(unit, 0))) * scale

@@ -192,3 +192,15 @@ def test_an_amount_with_no_unit_beside_pounds_is_asked_about():
     amounts = answer(POUNDS.format("HRWR"), "lb/yd3").mixes["amounts"][0]
     assert amounts["superplasticizer_kg_m3"] == pytest.approx(6 * 0.593276, rel=1e-5)  # kg/m³ in one lb/yd³.
     assert "superplasticizer_kg_m3" not in answer(POUNDS.format("HRWR"), "oz/cwt").mixes["amounts"][0]
+
+
+@pytest.mark.parametrize(("unit", "furnace", "room"), [("°C", 600, 25), ("°F", 1112, 77), ("K", 873.15, 298.15)])
+def test_an_exposure_to_heat_is_in_celsius_and_a_room_is_none(unit, furnace, room):
+    results = clean(f"Mix,Exposure temperature ({unit}),fc 28d (MPa)\nA,{furnace},20\nA,{room},40\n").results
+    assert results["exposure"].tolist() == ["heat", ""]
+    assert results["exposure_concentration"][0] == pytest.approx(600)
+
+
+def test_a_property_of_ones_own_keeps_its_fahrenheit():
+    reading = clean("Mix,Age (days),Peak (°F)\nA,1,150\n", mapping={"Peak": "property__peak"})
+    assert values(reading, "property__peak") == [150]
