@@ -63,7 +63,8 @@ def sobol(
         table[f"{name}_margin"] = stats.t.ppf(0.975, _DESIGNS - 1) * stats.sem(values)
     table = table.sort_values("total_order", ascending=False, kind="stable", ignore_index=True)
 
-    held = base[[name for name in numbers if name not in inputs]].dropna()
+    moved = [*inputs, balance] if offset else inputs
+    held = base[[name for name in numbers if name not in moved]].dropna()
     findings = [
         f"Alone, {label_of(table['input'].iloc[0])} causes {table['first_order'].iloc[0]:.0%} of the variance."
         if table["total_order"].any()

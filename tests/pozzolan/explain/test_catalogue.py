@@ -91,6 +91,7 @@ def test_the_studys_sobol_indices_are_reproduced():
     outcome = EXPLANATIONS["sobol"].run(*study, **ranges)
     assert "cement is 300 kg/m³ less" in outcome.findings[1]
     assert outcome.table["input"].tolist() == ["age_days", SILICA, ZEOLITE]
+    assert set(outcome.tables["held"]["input"]) == {"bagasse_ash_kg_m3", "slag_kg_m3"}  # Cement gives way.
     printed = [[0.754, 0.767], [0.231, 0.243], [0.002, 0.002]]
     np.testing.assert_allclose(outcome.table[["first_order", "total_order"]], printed, atol=0.015)  # Another forest.
 
