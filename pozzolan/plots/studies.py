@@ -150,7 +150,7 @@ def service_life(tables: Tables, parameters: Parameters) -> Figures:
     mixes = tables["mixes"]
     best = mixes.nlargest(marks.MAX_ROWS, "initiation_years")
     labels, years = style.mix_labels(best), best["initiation_years"]
-    colours = [style.ORANGE if label == parameters["control"] else style.BLUE for label in labels]
+    colours = [style.ORANGE if is_control else style.BLUE for is_control in _is_control(best, parameters)]
     spread = marks.whiskers(years, best["p10_years"], best["p90_years"].fillna(years))
     design = parameters["design_life_years"]
     traces = [
@@ -180,7 +180,7 @@ def carbon(tables: Tables, parameters: Parameters) -> Figures:
     for total, word in {"co2_kg_m3": "CO₂", "cost_per_m3": "cost"}.items():
         if strength and total in mixes and len(known := mixes.dropna(subset=[total, strength])):
             shown = style.thinned(known)
-            control = known[np.array(style.mix_labels(known)) == parameters["control"]]
+            control = known[_is_control(known, parameters)]
             traces = [
                 marks.dots(part[total], part[strength], style.mix_labels(part), colour, name=name)
                 for part, colour, name in [(shown, style.BLUE, "Mixes"), (control, style.ORANGE, "Control")]
@@ -193,6 +193,12 @@ def carbon(tables: Tables, parameters: Parameters) -> Figures:
                 **style.shown_note(len(shown), len(known), "mixes"),
             )
     return figures
+
+
+def _is_control(mixes: pd.DataFrame, parameters: Parameters) -> pd.Series:
+    """Its name has its lab whenever the project has several, even if these mixes are all one lab's."""
+    names = mixes["mix"].astype("str") + (" (" + mixes["mix_lab"] + ")" if "mix_lab" in mixes else "")
+    return names == parameters["control"]
 
 
 def _part_label(column: str) -> str:

@@ -91,6 +91,15 @@ def test_of_unlike_specimens_the_commonest_are_taken_and_named(study):
     assert "only the commonest, cube" in outcome.cautions[0]
 
 
+def test_the_control_stands_out_when_only_one_of_two_labs_has_the_result():
+    table = STUDY.assign(mix_lab=np.where(STUDY.index < 21, "North", "South"))
+    table.loc[21:, "rcpt_coulombs"] = np.nan
+    outcome = STUDIES["service-life"].run(table)
+    (figure,) = STUDIES["service-life"].figures(outcome.tables, outcome.parameters).values()
+    colours = dict(zip(figure.layout.yaxis.ticktext, figure.data[0].marker.color, strict=True))
+    assert colours.pop("BM-0") not in colours.values()
+
+
 def test_parameters_are_read_from_text_and_a_blank_is_the_default():
     read = STUDIES["service-life"].read(STUDY, {"cover_mm": "65", "activated_too": "yes", "surface_pct": ""})
     assert (read["cover_mm"], read["activated_too"], read["surface_pct"]) == (65, True, 0.8)
