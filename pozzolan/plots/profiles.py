@@ -110,7 +110,8 @@ def parallel(entries: Entries, board: pd.DataFrame, target: str) -> Drawn | None
         | {"mode": "lines+markers", "customdata": top.iloc[place].tolist(), "hovertemplate": "%{customdata:.4~g}"}
         for place, ((name, row), colour) in enumerate(zip(heights.iterrows(), style.SERIES, strict=False))
     ]
-    x = style.axis(**style.ticks([_METRICS[name][0] for name in top.columns]), showgrid=False)
+    labels = [with_unit(_METRICS[name][0], target if name in {"rmse", "mae"} else "") for name in top.columns]
+    x = style.axis(**style.ticks(labels), showgrid=False)
     y = style.axis(tickvals=[0, 1], ticktext=["Worst", "Best"], range=[-0.12, 1.12], showgrid=False)
     notes += style.shown_note(len(top), len(values), "entries").get("annotations", [])
     return style.figure(traces, x=x, y=y, showlegend=True, annotations=notes, **BESIDE), values.reset_index()

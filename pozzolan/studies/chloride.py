@@ -70,7 +70,7 @@ def source_in(table: pd.DataFrame) -> str:
     """What most mixes have; of equals, a measured coefficient before a charge."""
     ordered = table[[name for name in table.columns if name not in SOURCES] + [n for n in SOURCES if n in table]]
     if not (source := usual_measure(ordered, *SOURCES)):
-        raise Refusal(f"Service life needs results of one of {', '.join(SOURCES)}.")
+        raise Refusal("Service life needs results of chloride diffusion, chloride migration or charge passed.")
     return source
 
 

@@ -62,9 +62,7 @@ def study(
         totals["missing"] = missing
         cautions.append(f"A total is unknown for {counted(lacking)}. {commonest(missing)[0]}")
     if "mix_type" in mixes and mixes["mix_type"].nunique() > 1:
-        cautions.append(
-            "Pastes, mortars and concretes are listed together. To compare like with like, choose a mix_type."
-        )
+        cautions.append("Pastes, mortars and concretes are listed together. For one, choose where mix_type=…")
     cautions.append("Published CO₂ factors vary severalfold. Check each against your supplier's declaration.")
     if not is_priced:
         cautions.append("No material has a price, so there is no cost.")

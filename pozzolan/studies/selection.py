@@ -13,7 +13,7 @@ from pozzolan.concrete.proportions import materials_in, ratios, total_kg_m3
 from pozzolan.concrete.vocabulary import Group, Type, is_property, term_named
 from pozzolan.errors import Refusal
 from pozzolan.studies.batches import STRENGTH
-from pozzolan.studies.outcome import Outcome, counted, label_of
+from pozzolan.studies.outcome import Outcome, counted, label_of, shown
 
 USUAL_AGE_DAYS = 28
 _REASONS_SHOWN = 5
@@ -50,8 +50,8 @@ class Selection:
                 key = column if column == "mix_type" else f"{base}.{column}"
                 self.where[key] = text = usual if isinstance(usual, str) else f"{usual:.10g}"
                 self.cautions.append(
-                    f"The results of {label_of(base)} differ in {label_of(column)}, so only the commonest, {text}, "
-                    f"is used. For another, choose where {key}=…"
+                    f"The results of {label_of(base)} differ in {label_of(column)}, so only the commonest, "
+                    f"{text if isinstance(usual, str) else shown(column, usual)}, is used. For another, choose where {key}=…"
                 )
                 rows = narrowed()
         if rows.empty:
@@ -160,7 +160,7 @@ def no_results(table: pd.DataFrame, name: str, *, chosen: bool = False) -> str:
     others = [other for other in measures_in(table) if other != name]
     same = [other for other in others if other.partition("@")[0] == name.partition("@")[0]]
     advice = f" There are results for {', '.join((same or others)[:12])}." if others else ""
-    return f"No {'chosen' if chosen else 'unexposed'} result gives {name}.{advice}"
+    return f"No {'chosen' if chosen else 'unexposed'} result gives {label_of(name)}.{advice}"
 
 
 def larger_is_better(name: str) -> bool:

@@ -1,7 +1,6 @@
 """Whatever a study, explanation, search or ranking gives is fit for a page: words for names, and units for numbers."""
 
 import re
-from contextlib import suppress
 from functools import cache
 
 import pandas as pd
@@ -94,11 +93,14 @@ def wording(outcome, figures):
 
 @pytest.mark.parametrize("kind", [*STUDIES, *EXPLANATIONS, *SEARCHES, "ranking", "firmness"])
 def test_numbers_have_units_and_names_are_in_words(kind):
-    answers = []
+    answers, causes = [], []
     for example in examples():
-        with suppress(Refusal):  # Yeh measured no chloride.
+        try:
             answers.append(answer(kind, *example))
+        except Refusal as refusal:  # Yeh measured no chloride.
+            causes += refusal.causes
     assert answers
+    assert list(filter(KEY.search, causes)) == []
     for outcome, figures in answers:
         assert [c for name, table in outcome.tables.items() for c in lacking_a_unit(name, table, outcome.titles)] == []
         assert list(filter(KEY.search, wording(outcome, figures))) == []

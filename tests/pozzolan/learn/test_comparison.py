@@ -95,6 +95,11 @@ def test_figures_that_need_more_than_one_plain_entry_are_left_out(entries):
     assert absent == {"radar", "parallel", "convergence", "estimators"}
 
 
+def test_parallel_coordinates_give_errors_their_unit(entries):
+    figure, _ = FIGURES["parallel"][1](entries, leaderboard(entries), STRENGTH)
+    assert figure.layout.xaxis.ticktext[:4] == ("RMSE, MPa", "MAE, MPa", "MAPE, %", "R²")
+
+
 def test_the_taylor_diagram_obeys_the_law_of_cosines(entries):
     _, data = FIGURES["taylor"][1](entries, leaderboard(entries), STRENGTH)
     a, b = data["deviation"], data["measured_deviation"]

@@ -18,7 +18,7 @@ def test_co2_matches_the_published_totals():
 def test_heat_curing_counts_above_30_degrees_and_needs_its_duration():
     mixes = pd.DataFrame({"slag_kg_m3": 1000, "curing_temp_c": [30, 75, 75, None], "curing_days": [28, 2, None, 28]})
     np.testing.assert_allclose(co2_kg_m3(mixes), [83, 83 + 2 * 32, np.nan, 83])
-    assert co2_gaps(mixes).str.contains("curing_days").tolist() == [False, False, True, False]
+    assert co2_gaps(mixes).str.contains("how long the heat curing lasts").tolist() == [False, False, True, False]
 
 
 def test_only_the_solids_of_a_hydroxide_solution_carry_its_factor():

@@ -91,6 +91,11 @@ def test_of_unlike_specimens_the_commonest_are_taken_and_named(study):
     assert "only the commonest, cube" in outcome.cautions[0]
 
 
+def test_the_commonest_size_is_named_with_its_unit():
+    outcome = STUDIES["carbon"].run(STUDY.assign(specimen_size_mm=np.where(STUDY.index < 9, 100, 150)))
+    assert "only the commonest, 150 mm, is used" in outcome.cautions[0]
+
+
 def test_the_control_stands_out_when_only_one_of_two_labs_has_the_result():
     table = STUDY.assign(mix_lab=np.where(STUDY.index < 21, "North", "South"))
     table.loc[21:, "rcpt_coulombs"] = np.nan

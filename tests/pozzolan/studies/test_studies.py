@@ -221,7 +221,7 @@ def test_cost_is_set_against_the_chosen_control_and_a_gap_says_what_to_enter():
         ("pca", STUDY[:9], {"responses": [f"{FC}@7", f"{FC}@28", f"{FC}@56"]}, "There are 3"),
         ("service-life", STUDY, {"critical_pct": 0.9}, "would never start"),
         ("service-life", STUDY, {"ageing_exponent": 0.3}, "ageing=given"),
-        ("service-life", STUDY.drop(columns="rcpt_coulombs"), {}, "needs results of one of"),
+        ("service-life", STUDY.drop(columns="rcpt_coulombs"), {}, "needs results of chloride diffusion"),
         ("carbon", made_up(glass_powder_kg_m3=[50]), {}, "Enter a CO₂ factor for Glass powder"),
     ],
 )
