@@ -18,8 +18,8 @@ from pozzolan.decide.predicting import Model, Oracle, describes_mix, labels_in, 
 from pozzolan.decide.request import crossed_limits
 from pozzolan.decide.space import VOLUME_TOLERANCE_M3, Space
 from pozzolan.errors import Refusal
-from pozzolan.studies.outcome import counted, label_of, listing
 from pozzolan.studies.selection import Selection, amounts_of, commonest, inputs_of, mix_names, reasons
+from pozzolan.wording import counted, label_of, listing
 
 LOWER, UPPER = "lower_", "upper_"
 _MIX_FIELDS = ("mix_type", "curing_temp_c", "curing_days")

@@ -25,8 +25,9 @@ from pozzolan.errors import Refusal
 from pozzolan.learn.progress import Progress
 from pozzolan.studies import carbon
 from pozzolan.studies.batches import STRENGTH
-from pozzolan.studies.outcome import Outcome, label_of, sentence, shown
+from pozzolan.studies.outcome import Outcome
 from pozzolan.studies.selection import Selection, commonest, usual_measure
+from pozzolan.wording import label_of, sentence, shown
 
 CO2, COST = TOTALS
 _POPULATION = 100

@@ -13,9 +13,10 @@ from pozzolan.decide.limits import Limit, limits_of
 from pozzolan.decide.ranking import PREDICTED_PREFIX
 from pozzolan.errors import Refusal
 from pozzolan.learn.progress import Progress, Report
-from pozzolan.studies.outcome import Outcome, Tables, counted, label_of, listing
+from pozzolan.studies.outcome import Outcome, Tables
 from pozzolan.studies.parameters import Kind, Parameter, read_parameters
 from pozzolan.studies.selection import mix_names
+from pozzolan.wording import counted, label_of, listing
 
 JOB_ABOVE_VALUES = 1_000  # Mixes times criteria and limits. Up to this, the default draws take well under a second.
 MAX_DRAWN_RANKS = 50_000_000

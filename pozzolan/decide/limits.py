@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pozzolan.decide.grey import ROUNDING
-from pozzolan.studies.outcome import label_of, shown
+from pozzolan.wording import label_of, shown
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,9 @@ from pozzolan.decide.predicting import COVERAGE, Model, deviation
 from pozzolan.decide.space import Space
 from pozzolan.errors import Refusal
 from pozzolan.learn.progress import Progress
-from pozzolan.studies.outcome import Outcome, label_of, shown
+from pozzolan.studies.outcome import Outcome
 from pozzolan.studies.selection import inputs_of, larger_is_better, usual_measure
+from pozzolan.wording import label_of, shown
 
 _CANDIDATES = 6_000
 _AT_ONCE = 1_000

@@ -13,7 +13,7 @@ from pozzolan.concrete.likeness import OF_TEST, numbers, present
 from pozzolan.concrete.materials import material_of_column
 from pozzolan.concrete.vocabulary import Group, is_property, term_named
 from pozzolan.errors import Refusal
-from pozzolan.studies.outcome import label_of, listing
+from pozzolan.wording import label_of, listing
 
 COVERAGE = 0.9
 _DEVIATIONS = NormalDist().inv_cdf((1 + COVERAGE) / 2)

@@ -19,9 +19,10 @@ from pozzolan.decide.request import Request
 from pozzolan.errors import Refusal
 from pozzolan.studies import chloride
 from pozzolan.studies.catalogue import CHLORIDE_EXPOSURE
-from pozzolan.studies.outcome import Outcome, counted, label_of, listing, sentence, shown, with_unit_column
+from pozzolan.studies.outcome import Outcome, with_unit_column
 from pozzolan.studies.parameters import read_parameters
 from pozzolan.studies.selection import chosen_mixes, commonest, listed, mix_names, of_mixes
+from pozzolan.wording import counted, label_of, listing, sentence, shown
 
 __all__ = ["COUNT_PREFIX", "ERROR_PREFIX", "PREDICTED_PREFIX", "Ranking", "criteria_in", "rank_mixes"]
 

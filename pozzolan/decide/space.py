@@ -18,8 +18,8 @@ from pozzolan.concrete.proportions import materials_in, ratios, yield_m3
 from pozzolan.concrete.vocabulary import OXIDES
 from pozzolan.decide.limits import Limit
 from pozzolan.errors import Refusal
-from pozzolan.studies.outcome import label_of, sentence, shown
 from pozzolan.studies.selection import amounts_of
+from pozzolan.wording import label_of, sentence, shown
 
 VOLUME_TOLERANCE_M3 = 0.01
 _MAX_USUAL_AIR_PCT = 8

@@ -12,7 +12,8 @@ from pozzolan.learn.inputs import Array, Column
 from pozzolan.learn.model import Model
 from pozzolan.learn.progress import Progress
 from pozzolan.learn.recipe import Recipe
-from pozzolan.studies.outcome import Outcome, counted, label_of, listing, sentence, shown, with_unit_column
+from pozzolan.studies.outcome import Outcome, with_unit_column
+from pozzolan.wording import counted, label_of, listing, sentence, shown
 
 _GRID_POINTS = 25
 _DEFAULT_INPUTS = 6

@@ -10,7 +10,8 @@ from pozzolan.learn.model import Model
 from pozzolan.learn.progress import Progress
 from pozzolan.learn.recipe import LEARNERS, Recipe
 from pozzolan.learn.tuning import tune
-from pozzolan.studies.outcome import Outcome, label_of, shown
+from pozzolan.studies.outcome import Outcome
+from pozzolan.wording import label_of, shown
 
 _MAX_ROWS_A_FOLD = 1_000
 

@@ -13,7 +13,8 @@ from pozzolan.learn.inputs import Array, read_numbers
 from pozzolan.learn.model import Model
 from pozzolan.learn.progress import Progress
 from pozzolan.learn.recipe import Recipe
-from pozzolan.studies.outcome import Outcome, label_of, listing, shown, with_unit_column
+from pozzolan.studies.outcome import Outcome, with_unit_column
+from pozzolan.wording import label_of, listing, shown
 
 # Quasi-random points are not independent, so the interval comes from whole designs, each scrambled anew.
 _DESIGNS = 8

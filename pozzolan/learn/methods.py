@@ -9,7 +9,7 @@ from pozzolan.learn.folds import FOLDS
 from pozzolan.learn.leaderboard import DRAWS, Entries
 from pozzolan.learn.recipe import LEARNERS, TUNERS
 from pozzolan.learn.tuning import TUNING_FOLDS, folds_scored
-from pozzolan.studies.outcome import counted, label_of, listing
+from pozzolan.wording import counted, label_of, listing
 
 # The libraries that only some learners and tuners use.
 _USED_BY = {
@@ -69,5 +69,4 @@ def _treatment(runs: pd.DataFrame, mixes: int) -> str:
 
 
 def _all(words: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(words))
-    return listing(distinct, most=len(distinct))
+    return listing(words, most=None)

@@ -10,7 +10,8 @@ import plotly.graph_objects as go
 from pozzolan.concrete.vocabulary import title_of, with_unit
 from pozzolan.plots import marks, style
 from pozzolan.plots.explanations import MAX_INPUTS, beeswarm, importance_bars
-from pozzolan.studies.outcome import Tables, label_of
+from pozzolan.studies.outcome import Tables
+from pozzolan.wording import label_of
 
 Parameters = Mapping[str, Any]
 Figures = dict[str, tuple[go.Figure, pd.DataFrame]]

@@ -5,7 +5,8 @@ import plotly.graph_objects as go
 
 from pozzolan.concrete.vocabulary import title_of
 from pozzolan.plots import marks, style
-from pozzolan.studies.outcome import Tables, label_of, sentence
+from pozzolan.studies.outcome import Tables
+from pozzolan.wording import label_of, sentence
 
 
 def ranking_figures(tables: Tables) -> dict[str, go.Figure]:

@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 from pozzolan.concrete.vocabulary import title_of
 from pozzolan.decide.brief import LOWER, UPPER
 from pozzolan.plots import marks, style
-from pozzolan.studies.outcome import Tables, label_of, sentence, shown
+from pozzolan.studies.outcome import Tables
+from pozzolan.wording import label_of, sentence, shown
 
 
 def design(tables: Tables, parameters: Mapping[str, Any]) -> dict[str, go.Figure]:

@@ -16,7 +16,8 @@ from pozzolan.plots.models import parity
 from pozzolan.plots.overview import correlation_heatmap
 from pozzolan.studies.batches import STRENGTH
 from pozzolan.studies.carbon import HEAT_CURING
-from pozzolan.studies.outcome import Tables, label_of, sentence
+from pozzolan.studies.outcome import Tables
+from pozzolan.wording import label_of, sentence
 
 Figures = dict[str, go.Figure]
 Parameters = Mapping[str, Any]

@@ -9,7 +9,7 @@ import numpy as np
 
 from pozzolan.concrete.materials import AMOUNT_SUFFIX, Role, material_of_column
 from pozzolan.concrete.vocabulary import PROPERTIES, Group, Type, is_property, term_named
-from pozzolan.sheets.findings import Findings, listed
+from pozzolan.sheets.findings import Findings
 from pozzolan.sheets.headers import (
     COMPRESSIVE,
     LOAD,
@@ -25,6 +25,7 @@ from pozzolan.sheets.meanings import DIMENSIONS, IGNORE, KEEP, Field, Meaning, m
 from pozzolan.sheets.report import Choice, Options
 from pozzolan.sheets.spellings import SHAPES
 from pozzolan.sheets.units import DOSES, about_dose, factor, units_of
+from pozzolan.wording import listing
 
 USUAL_AGES = (1, 2, 3, 4, 5, 7, 10, 14, 21, 28, 42, 56, 60, 63, 84, 90, 91, 112, 120, 180, 182, 270, 360, 364, 365)
 _ONLY_COMPRESSIVE_MPA = 15
@@ -185,7 +186,7 @@ def _property_for(each: Field, labels: list[str], options: Options) -> str:
 def _ask_property(unnamed: list[Field], findings: Findings) -> None:
     if not unnamed:
         return
-    message = f"Nothing says what was measured under {listed(each.header for each in unnamed)}. Name the property."
+    message = f"Nothing says what was measured under {listing(each.header for each in unnamed)}. Name the property."
     names = [*STRENGTHS, "rcpt_coulombs"]
     findings.ask(message, unnamed[0], [Choice(PROPERTIES[name].label, "values", "property", name) for name in names])
     for each in unnamed:

@@ -7,11 +7,12 @@ import re
 import numpy as np
 import pandas as pd
 
-from pozzolan.sheets.findings import Findings, listed, quoted
+from pozzolan.sheets.findings import Findings, quoted
 from pozzolan.sheets.meanings import Field
 from pozzolan.sheets.numbers import is_missing
 from pozzolan.sheets.report import Choice
 from pozzolan.sheets.units import folded
+from pozzolan.wording import listing
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
@@ -86,7 +87,7 @@ def _ask_order(each: Field, at: int, findings: Findings) -> None:
     cell = each.cells.text.iloc[at]
     days = {order: f"{read_date(cell, order):%d %B %Y}".lstrip("0") for order in (DAY_FIRST, MONTH_FIRST)}
     choices = [Choice(day, "values", "date_order", order) for order, day in days.items()]
-    message = f"{cell} could be {listed(days.values(), 'or')}, and the file does not show which. Say which."
+    message = f"{cell} could be {listing(days.values(), 'or')}, and the file does not show which. Say which."
     findings.ask(message, each, choices, at=at)
 
 

@@ -1,6 +1,6 @@
 """The problems and notices of one reading, gathered so that all come at once and a large file gives few."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from pozzolan.sheets import limits
 from pozzolan.sheets.report import Choice, Problem
+from pozzolan.wording import counted, listing
 
 SKIP_BAD_ROWS = Choice("Skip every row that has a bad cell", "values", "bad_rows", "skip")
 
@@ -15,17 +16,6 @@ SKIP_BAD_ROWS = Choice("Skip every row that has a bad cell", "values", "bad_rows
 class Place(Protocol):
     letter: str
     header: str
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('x') else 's'}"
-
-
-def listed(items: Iterable[object], last: str = "and", most: int = 6) -> str:
-    texts = list(dict.fromkeys(map(str, items)))
-    if len(texts) > most:
-        return f"{', '.join(texts[:most])} and {len(texts) - most:,} more"
-    return f" {last} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
 def quoted(text: str) -> str:
@@ -70,7 +60,7 @@ class Findings:
         """One notice for the first cell, which counts the others."""
         if len(places := np.flatnonzero(where)):
             others = self.rows[places[1:]].tolist()
-            also = f" Also in row{'s' * (len(others) > 1)} {listed(others)}." if others else ""
+            also = f" Also in row{'s' * (len(others) > 1)} {listing(others)}." if others else ""
             self.notices.append(self._at(describe(int(places[0])) + also, column, int(self.rows[places[0]]), choices))
 
     def _at(self, message: str, column: Place | None, row: int | None, choices: Sequence[Choice]) -> Problem:

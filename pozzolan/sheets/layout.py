@@ -9,12 +9,13 @@ from xlsxwriter.utility import xl_col_to_name
 
 from pozzolan.errors import Refusal
 from pozzolan.sheets import limits
-from pozzolan.sheets.findings import Findings, listed, quoted
+from pozzolan.sheets.findings import Findings, quoted
 from pozzolan.sheets.grid import Grid
 from pozzolan.sheets.head import Head, column_labels, is_header, is_known, require_mixes_down
 from pozzolan.sheets.headers import read_header, takes_an_age
 from pozzolan.sheets.numbers import NOTHING, Cells
 from pozzolan.sheets.spellings import ABOUT_EXPOSURE
+from pozzolan.wording import listing
 
 _SUMMARY = (
     r"(?:grand |sub-? ?|overall )?(?:totals?|sum|averages?|avg|mean|median|st(?:d|andard)?\.? ?dev\w*)\W*(?:\(.*\))?"
@@ -106,7 +107,7 @@ def _skipped(body: pd.DataFrame, skip: list[str], findings: Findings) -> tuple[p
         else:
             findings.ask(f"Cannot skip {entry!r}: it is no cell (such as F14) or row (such as 14) of the table.")
     if blank.any():
-        findings.tell(f"Skipped as asked: {listed(skip)}.")
+        findings.tell(f"Skipped as asked: {listing(skip)}.")
     return body.mask(blank, "") if blank.any() else body, body.index.to_numpy()[blank.all(axis=1)]
 
 

@@ -11,13 +11,14 @@ from rapidfuzz import fuzz, process
 from pozzolan.concrete.materials import AMOUNT_SUFFIX
 from pozzolan.concrete.vocabulary import SPECIMEN_SHAPES, Group, Term, is_property, term_named
 from pozzolan.errors import Refusal
-from pozzolan.sheets.findings import Findings, listed
+from pozzolan.sheets.findings import Findings
 from pozzolan.sheets.headers import LONGEST_NAME, Clues, is_age, read_header, snake_case, takes_an_age
 from pozzolan.sheets.layout import Strip, Table
 from pozzolan.sheets.numbers import Numbers
 from pozzolan.sheets.report import Choice, Options
 from pozzolan.sheets.spellings import ABOUT_A_TEST, HELPERS, SPELLINGS, TOTALS
 from pozzolan.sheets.units import factor, unit_spelled, units_of
+from pozzolan.wording import listing, sentence
 
 IGNORE, KEEP, INPUT = "ignore", "keep", "input"
 BALANCE = "balance"  # The column is the total binder, and this material is what the other binders leave of it.
@@ -108,7 +109,7 @@ class Field(Strip):
 
     def choice(self, label: str, meaning: Meaning) -> Choice:
         is_verbatim = label in {meaning.unit, meaning.name} and label != meaning.label
-        return Choice(label if is_verbatim else label[0].upper() + label[1:], "mapping", self.key, str(meaning))
+        return Choice(label if is_verbatim else sentence(label), "mapping", self.key, str(meaning))
 
     def ask(self, findings: Findings, message: str, choices: Mapping[str, Meaning]) -> None:
         """Block the import until one of the choices, or another mapping, is given."""
@@ -119,7 +120,7 @@ class Field(Strip):
     def ask_which(self, findings: Findings, message: str, meanings: Iterable[Meaning]) -> None:
         choices = {meaning.label: meaning for meaning in meanings}
         self.ask(
-            findings, f"{message} {listed(choices, 'or')}. Say which.", {**choices, "neither: keep it": Meaning(KEEP)}
+            findings, f"{message} {listing(choices, 'or')}. Say which.", {**choices, "neither: keep it": Meaning(KEEP)}
         )
 
 
@@ -152,7 +153,9 @@ def parse_meaning(text: str) -> Meaning:
             parts["unit"] = unit
         else:
             known = [*units_of(term), *(_QUALIFIERS if takes_an_age(name) else ())]
-            raise Refusal(f"{qualifier!r} does not go with {name}, which takes {listed(known, 'or', 20) or 'nothing'}.")
+            raise Refusal(
+                f"{qualifier!r} does not go with {name}, which takes {listing(known, 'or', 20) or 'nothing'}."
+            )
     return Meaning(name, float(age) if at else None, **parts)
 
 
@@ -162,7 +165,7 @@ def _unknown(name: str) -> str:
     if name.endswith(AMOUNT_SUFFIX):
         advice = f"A material of your own is named after its kind, as in other_binder__{stem}{AMOUNT_SUFFIX}."
     similar = similar_names(name)
-    guess = f" Did you mean {listed(similar, 'or')}?" if similar else ""
+    guess = f" Did you mean {listing(similar, 'or')}?" if similar else ""
     return f"{name!r} is not a name that can be imported.{guess} {advice}"
 
 
@@ -191,9 +194,9 @@ def mapped_fields(table: Table, options: Options) -> list[Field]:
         if not found:
             headers = [each.key for each in fields]
             near = [header for header, _, _ in process.extract(key, headers, processor=str.casefold, limit=3)]
-            table.findings.ask(f"No column is headed {key!r}. The nearest are {listed(map(repr, near))}.")
+            table.findings.ask(f"No column is headed {key!r}. The nearest are {listing(map(repr, near))}.")
         elif len(found) > 1 and not _may_repeat(text):
-            letters = listed(each.letter for each in found)
+            letters = listing(each.letter for each in found)
             table.findings.ask(f"Columns {letters} are all headed {key!r}. Map each by its letter.")
         else:
             for each in found:

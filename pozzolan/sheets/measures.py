@@ -9,13 +9,14 @@ import numpy as np
 from pozzolan.concrete.materials import Role, material_of_column
 from pozzolan.concrete.vocabulary import Group, Term, Type
 from pozzolan.sheets.columns import USUAL_AGES
-from pozzolan.sheets.findings import Findings, listed, quoted
+from pozzolan.sheets.findings import Findings, quoted
 from pozzolan.sheets.headers import COMPRESSIVE
 from pozzolan.sheets.layout import Table
 from pozzolan.sheets.meanings import IGNORE, KEEP, Field, Meaning
 from pozzolan.sheets.numbers import COMMA, POINT, Numbers, decimal_mark
 from pozzolan.sheets.report import Choice, Options
 from pozzolan.sheets.units import converted, folded, units_of
+from pozzolan.wording import listing
 
 # Where the median must lie for no other usual unit to be plausible. Other terms go by their `usual` range.
 _SETTLING = {
@@ -138,7 +139,7 @@ def _assume_unit(bare: list[Field], findings: Findings) -> None:
 def ask_unit(each: Field, findings: Findings, reason: str) -> None:
     units = units_of(each.meaning.term) if each.meaning.term else []
     choices = {unit: replace(each.meaning, unit=unit) for unit in units}
-    each.ask(findings, f"{reason} Say which unit it is in: {listed(units, 'or')}.", choices)
+    each.ask(findings, f"{reason} Say which unit it is in: {listing(units, 'or')}.", choices)
 
 
 def _settle_sign(each: Field, findings: Findings) -> None:

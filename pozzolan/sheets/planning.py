@@ -12,10 +12,11 @@ import pandas as pd
 from pozzolan.concrete.records import MAX_TEXT_LENGTH, MIX_FIELDS, RESULT_FIELDS
 from pozzolan.concrete.vocabulary import TERMS
 from pozzolan.sheets import limits
-from pozzolan.sheets.findings import Findings, counted, listed
+from pozzolan.sheets.findings import Findings
 from pozzolan.sheets.mixes import MADE_CODE, group_ids, rounded
 from pozzolan.sheets.repeats import find_lookalikes, find_repeats
 from pozzolan.sheets.report import Choice, Options, Plan, Problem, Reading
+from pozzolan.wording import counted, listing
 
 _SUFFIXED = re.compile(r"(.*) \(\d+\)", re.DOTALL)
 _MADE = re.compile(rf"{MADE_CODE}(?: \(\d+\))?")
@@ -179,7 +180,7 @@ def _match_codes(references: list[_Mix], stored: list[_Mix], reading: Reading, f
         elif candidates and len(findings.problems) < limits.MAX_PROBLEMS_PER_COLUMN:
             choices = tuple(Choice(other.lab, "values", "mix_lab", other.lab) for other in candidates)
             message = (
-                f"{listed(choice.label for choice in choices)} each have a mix {mix.code}. Give mix_lab to say whose."
+                f"{listing(choice.label for choice in choices)} each have a mix {mix.code}. Give mix_lab to say whose."
             )
             findings.problems.append(
                 Problem(message, row=int(reading.mixes["row"][mix.id]), choices=choices, sheet=reading.sheet)
@@ -187,9 +188,9 @@ def _match_codes(references: list[_Mix], stored: list[_Mix], reading: Reading, f
         elif not candidates and not reading.is_export:
             unknown.append(mix.code)
     if borrowed:
-        findings.tell(f"Results go to another lab's mix of the same code: {listed(borrowed)}.")
+        findings.tell(f"Results go to another lab's mix of the same code: {listing(borrowed)}.")
     if unknown:
-        findings.tell(f"Not in the project, and added with no amounts: {listed(unknown)}.")
+        findings.tell(f"Not in the project, and added with no amounts: {listing(unknown)}.")
     return found
 
 
@@ -218,7 +219,7 @@ def _unique_codes(new: pd.DataFrame, stored: pd.DataFrame, findings: Findings) -
     if renamed:
         message = (
             f"A code that is already used for another composition, curing or source gets a suffix "
-            f"({counted(len(renamed), 'mix')}): {listed(code for code, _ in renamed)}."
+            f"({counted(len(renamed), 'mix')}): {listing(code for code, _ in renamed)}."
         )
         findings.notices.append(Problem(message, row=renamed[0][1], sheet=findings.sheet))
     return pd.Series(codes, index=new.index, dtype="str")

@@ -12,7 +12,7 @@ from pozzolan.sheets.amounts import apply_amount_unit, doubt_bare_amounts
 from pozzolan.sheets.columns import interpret
 from pozzolan.sheets.ditto import fill_down
 from pozzolan.sheets.doubts import reconsider
-from pozzolan.sheets.findings import Findings, counted, listed
+from pozzolan.sheets.findings import Findings
 from pozzolan.sheets.grid import SHAPE, Grid, read_grids
 from pozzolan.sheets.head import Head, find_head
 from pozzolan.sheets.headers import COMPRESSIVE, LOAD
@@ -30,6 +30,7 @@ from pozzolan.sheets.spellings import TOTALS
 from pozzolan.sheets.twins import name_kept, part_twins
 from pozzolan.sheets.units import is_own_unit
 from pozzolan.sheets.writing import unguarded
+from pozzolan.wording import counted, listing
 
 _READINGS = [LOAD, "specimen_length_mm", "loaded_area_mm2", "span_mm"]
 _SAMPLES = 4
@@ -98,10 +99,10 @@ def _choose_sheet(content: bytes, filename: str, options: Options) -> tuple[list
     chosen, others = likely[0][0].name, [grid.name for grid, _ in tables if grid is not likely[0][0]]
     if len(likely) > 1:
         choices = [Choice(grid.name, "sheet", value=grid.name) for grid, _ in likely]
-        findings.ask(f"Several sheets have a table: {listed(c.label for c in choices)}. Choose one.", None, choices)
+        findings.ask(f"Several sheets have a table: {listing(c.label for c in choices)}. Choose one.", None, choices)
     elif others:
         choices = [Choice(name, "sheet", value=name) for name in others]
-        findings.tell(f"Read {chosen}, the only sheet with results, and not {listed(others, 'or')}.", None, choices)
+        findings.tell(f"Read {chosen}, the only sheet with results, and not {listing(others, 'or')}.", None, choices)
     return names, *likely[0], findings
 
 
@@ -174,7 +175,9 @@ def _require_substance(fields: list[Field], rows: Rows, results: int, table: Tab
     numeric = [each for each in fields if each.is_kept and each.numbers and not (each.is_told or each.is_unclear)]
     numeric = [] if table.is_export else numeric
     if not any(each.is_result for each in fields) and (numeric or not has_mixes):
-        among = f" Map the one that does, or say keep for {listed(each.header for each in numeric)}." if numeric else ""
+        among = (
+            f" Map the one that does, or say keep for {listing(each.header for each in numeric)}." if numeric else ""
+        )
         likely = [each for each in numeric if each.clues.unit in {"MPa", "psi"}]
         choices = [
             each.choice(f"the compressive strength is under {each.header}", Meaning(COMPRESSIVE)) for each in likely

@@ -11,7 +11,7 @@ from pozzolan.concrete.vocabulary import TERMS, Group, Type
 from pozzolan.errors import Refusal
 from pozzolan.sheets import limits, loads
 from pozzolan.sheets.dates import disagree
-from pozzolan.sheets.findings import SKIP_BAD_ROWS, Findings, counted, listed
+from pozzolan.sheets.findings import SKIP_BAD_ROWS, Findings
 from pozzolan.sheets.headers import LOAD
 from pozzolan.sheets.layout import Table
 from pozzolan.sheets.meanings import DIMENSIONS, Field, Meaning
@@ -19,6 +19,7 @@ from pozzolan.sheets.measures import flag_unusual, in_own_unit, measure
 from pozzolan.sheets.report import Choice, Options
 from pozzolan.sheets.rows import Rows
 from pozzolan.sheets.specimens import EXPOSURE, specimen_of
+from pozzolan.wording import counted, listing
 
 # What a row says of its hardened specimen, and not of a fresh test beside it.
 _OF_A_SPECIMEN = (
@@ -220,7 +221,7 @@ def _require_ages(
             if is_a_run
             else SKIP_BAD_ROWS
         )
-        message = f"No age in {counted(len(blank), 'row')} with results: {listed(blank)}."
+        message = f"No age in {counted(len(blank), 'row')} with results: {listing(blank)}."
         advice = "Set their age in days, as in age_days=28 (the other rows keep theirs), or skip them."
         findings.ask(f"{message} {advice}", ages, [*choices, skip])
 

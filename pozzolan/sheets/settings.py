@@ -8,12 +8,13 @@ from pozzolan.concrete.records import MAX_TEXT_LENGTH
 from pozzolan.concrete.vocabulary import PROPERTIES, Group, Term, Type, is_property, term_named
 from pozzolan.errors import Refusal
 from pozzolan.sheets.dates import DAY_FIRST, MONTH_FIRST, read_date
-from pozzolan.sheets.findings import Findings, listed
+from pozzolan.sheets.findings import Findings
 from pozzolan.sheets.headers import takes_an_age
 from pozzolan.sheets.meanings import similar_names
 from pozzolan.sheets.numbers import read_number
 from pozzolan.sheets.report import Options
 from pozzolan.sheets.units import converted
+from pozzolan.wording import listing
 
 ANSWERS = {
     "decimal_mark": ("point", "comma", ".", ","),
@@ -39,7 +40,7 @@ def constants(options: Options, findings: Findings) -> dict[str, Any]:
                 )
             elif term is None or takes_an_age(name) or term.group is Group.COMPUTED:
                 similar = [other for other in similar_names(name) if not takes_an_age(other)] or ["age_days"]
-                raise Refusal(f"{name!r} cannot be set. Did you mean {listed(similar, 'or')}?")
+                raise Refusal(f"{name!r} cannot be set. Did you mean {listing(similar, 'or')}?")
             else:
                 found[name] = _constant(term, text)
         except Refusal as refusal:
@@ -49,7 +50,7 @@ def constants(options: Options, findings: Findings) -> dict[str, Any]:
 
 def _require_among(name: str, text: str, choices: tuple[str, ...]) -> str:
     if text not in choices:
-        raise Refusal(f"{name} cannot be {text!r}. It takes {listed(choices, 'or')}.")
+        raise Refusal(f"{name} cannot be {text!r}. It takes {listing(choices, 'or')}.")
     return text
 
 

@@ -10,12 +10,13 @@ import pandas as pd
 from pozzolan.concrete.records import MAX_TEXT_LENGTH
 from pozzolan.concrete.vocabulary import MIX_TYPES, Term
 from pozzolan.sheets import spellings
-from pozzolan.sheets.findings import listed, quoted
+from pozzolan.sheets.findings import quoted
 from pozzolan.sheets.layout import Table
 from pozzolan.sheets.meanings import Field
 from pozzolan.sheets.numbers import CODE, NOTHING
 from pozzolan.sheets.units import folded
 from pozzolan.sheets.writing import unguarded
+from pozzolan.wording import listing
 
 # How programs print a number. In an export, 1.10 and 1e3 were text.
 _PRINTED = r"-?\d+(?:[{}](?:0|\d*[1-9]|\d+e[+-]\d+)|e[+-]\d+)?"
@@ -49,7 +50,7 @@ def read_text(each: Field, term: Term, table: Table) -> pd.Series:
         return text
     chosen = text.map({cell: _choice_in(cell, term.name) for cell in text.unique()}).astype("str")
     unknown = ((chosen == "") & (text != "")).to_numpy()
-    known = listed(term.choices, "or")
+    known = listing(term.choices, "or")
     table.findings.flag(each, unknown, lambda at: f"{quoted(text.iloc[at])} is not {known}. It is kept as text.")
     return chosen
 

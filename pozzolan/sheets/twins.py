@@ -6,11 +6,12 @@ import numpy as np
 
 from pozzolan.concrete.materials import AMOUNT_SUFFIX
 from pozzolan.concrete.vocabulary import Group, Type
-from pozzolan.sheets.findings import Findings, listed
+from pozzolan.sheets.findings import Findings
 from pozzolan.sheets.headers import kept_name, rank
 from pozzolan.sheets.layout import Table
 from pozzolan.sheets.meanings import IGNORE, KEEP, Field, Meaning
 from pozzolan.sheets.units import converted
+from pozzolan.wording import listing
 
 
 def part_twins(fields: list[Field], findings: Findings) -> None:
@@ -84,7 +85,7 @@ def _ask_unless_settled(group: list[Field], findings: Findings, as_well: str) ->
     group = [each for each in group if each.name != IGNORE]
     if len(group) == 1 or _never_together(group):
         return
-    message = f"Columns {listed(each.letter for each in group)} could each be the {first.meaning.label}."
+    message = f"Columns {listing(each.letter for each in group)} could each be the {first.meaning.label}."
     for each in group:
         if not each.is_told or not as_well:
             this = {as_well or f"this is the {each.meaning.label}": each.meaning}

@@ -9,8 +9,8 @@ import pandas as pd
 
 from pozzolan.concrete.proportions import is_activated
 from pozzolan.errors import Refusal, require_positive
-from pozzolan.studies.outcome import label_of
 from pozzolan.studies.selection import reasons, share_of_binder, usual_measure
+from pozzolan.wording import label_of
 
 CHARGE = "rcpt_coulombs"
 SOURCES = ("chloride_diffusion_m2_s", "chloride_migration_m2_s", CHARGE)

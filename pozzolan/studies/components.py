@@ -7,10 +7,11 @@ import pandas as pd
 
 from pozzolan.concrete.materials import Material
 from pozzolan.errors import Refusal
-from pozzolan.studies.outcome import Outcome, counted, label_of, listing, sentence
+from pozzolan.studies.outcome import Outcome
 from pozzolan.studies.regression import varies
 from pozzolan.studies.relations import most_measured, responses_of
 from pozzolan.studies.selection import Selection, measures_in, reasons
+from pozzolan.wording import counted, label_of, listing, sentence
 
 _ENOUGH_PCT = 90
 _MIXES_A_RESPONSE = 5

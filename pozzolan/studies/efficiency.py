@@ -10,9 +10,10 @@ from pozzolan.concrete.proportions import is_activated, materials_in, ratios, to
 from pozzolan.errors import Refusal
 from pozzolan.studies import regression
 from pozzolan.studies.batches import STRENGTH
-from pozzolan.studies.outcome import Outcome, counted, label_of, listing, sentence
+from pozzolan.studies.outcome import Outcome
 from pozzolan.studies.regression import SIGNIFICANCE, Fit, estimable, least_squares, varies
 from pozzolan.studies.selection import Selection, amounts_of, commonest, mix_names, reasons, usual_measure
+from pozzolan.wording import counted, label_of, listing, sentence
 
 _SPARE_MIXES = 2
 _POOR_R2 = 0.6

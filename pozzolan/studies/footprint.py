@@ -11,8 +11,9 @@ from pozzolan.concrete.proportions import materials_in
 from pozzolan.errors import Refusal
 from pozzolan.studies import carbon
 from pozzolan.studies.batches import STRENGTH
-from pozzolan.studies.outcome import Outcome, counted, label_of
+from pozzolan.studies.outcome import Outcome
 from pozzolan.studies.selection import Selection, amounts_of, commonest, control_mix, mix_names, usual_measure
+from pozzolan.wording import counted, label_of
 
 ECO_EFFICIENCY = "eco_efficiency_kpa_per_kg"
 _TITLES = {

@@ -10,9 +10,10 @@ from scipy.optimize import least_squares
 from pozzolan.concrete.at_age import AGE_TOLERANCE
 from pozzolan.concrete.materials import Material
 from pozzolan.errors import Refusal
-from pozzolan.studies.outcome import Outcome, counted, label_of, sentence
+from pozzolan.studies.outcome import Outcome
 from pozzolan.studies.regression import r_squared
 from pozzolan.studies.selection import Selection, commonest, mix_names, reasons
+from pozzolan.wording import counted, label_of, sentence
 
 MIN_AGES = 3
 _LOG_K_DAYS = np.linspace(np.log(1e-2), np.log(1e3), 47)

@@ -1,17 +1,20 @@
 """What studies, rankings and searches have in common: how one is declared, and what it gives."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pozzolan.concrete.vocabulary import term_named, title_of, unit_of
+from pozzolan.concrete.vocabulary import title_of, unit_of
 from pozzolan.studies.parameters import Parameter, read_parameters
+from pozzolan.wording import label_of, listing, sentence
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
+
+__all__ = ["Method", "Outcome", "Tables", "column_title", "label_of", "listing", "sentence", "with_unit_column"]
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -69,34 +72,3 @@ def with_unit_column(table: pd.DataFrame, names: str, *numbers: str) -> pd.DataF
     known = (units != "") & table[list(numbers)].notna().any(axis=1)
     table.insert(list(table.columns).index(numbers[-1]) + 1, "unit", units.where(known))
     return table
-
-
-def label_of(name: str) -> str:
-    """A column's name within a sentence: "compressive strength at 28 days"."""
-    term = term_named(name.partition("@")[0])
-    if term is None:
-        return name
-    label = title_of(name).removesuffix(f", {term.unit}")
-    return label[0].lower() + label[1:] if label.split()[0][1:].islower() else label
-
-
-def shown(name: str, value: float, digits: int = 4) -> str:
-    """A value with its unit."""
-    term = term_named(name.partition("@")[0])
-    return term.show(value, digits) if term else f"{value:.{digits}g}"
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def listing(words: Iterable[str], most: int = 6) -> str:
-    """As in "a, b and c"."""
-    words = list(words)
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def counted(count: int, noun: str = "mix") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('x') else 's'}"

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from pozzolan.errors import Refusal
-from pozzolan.studies.outcome import label_of, sentence
 from pozzolan.studies.regression import Fit, estimable, least_squares
+from pozzolan.wording import label_of, sentence
 
 Term = tuple[str, ...]  # The factors that are multiplied: none for the intercept.
 _SPARE_MIXES = 2

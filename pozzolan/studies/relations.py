@@ -14,9 +14,10 @@ from pozzolan.concrete.vocabulary import is_property, unit_of
 from pozzolan.errors import Refusal
 from pozzolan.studies import regression
 from pozzolan.studies.batches import STRENGTH
-from pozzolan.studies.outcome import Outcome, counted, label_of, sentence, with_unit_column
+from pozzolan.studies.outcome import Outcome, with_unit_column
 from pozzolan.studies.regression import SIGNIFICANCE, least_squares, r_squared, varies
 from pozzolan.studies.selection import Selection, measures_in
+from pozzolan.wording import counted, label_of, sentence
 
 MIN_PAIRS = 4
 MAX_MEASURES = 12

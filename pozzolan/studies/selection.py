@@ -13,7 +13,8 @@ from pozzolan.concrete.proportions import materials_in, ratios, total_kg_m3
 from pozzolan.concrete.vocabulary import Group, Type, is_property, term_named
 from pozzolan.errors import Refusal
 from pozzolan.studies.batches import STRENGTH
-from pozzolan.studies.outcome import Outcome, counted, label_of, shown
+from pozzolan.studies.outcome import Outcome
+from pozzolan.wording import counted, label_of, shown
 
 USUAL_AGE_DAYS = 28
 _REASONS_SHOWN = 5

@@ -9,8 +9,9 @@ import pandas as pd
 from pozzolan.concrete.materials import Material
 from pozzolan.errors import Refusal
 from pozzolan.studies import chloride
-from pozzolan.studies.outcome import Outcome, counted
+from pozzolan.studies.outcome import Outcome
 from pozzolan.studies.selection import Selection, commonest, control_mix, mix_names
+from pozzolan.wording import counted
 
 _DRAWS = 40_000
 _ACCURATE_BELOW_C = 2_000

@@ -11,10 +11,11 @@ from pozzolan.concrete.materials import Material
 from pozzolan.concrete.vocabulary import Group, term_named, unit_of, with_unit
 from pozzolan.errors import Refusal
 from pozzolan.studies import regression
-from pozzolan.studies.outcome import Outcome, counted, label_of, listing, sentence, shown, with_unit_column
+from pozzolan.studies.outcome import Outcome, with_unit_column
 from pozzolan.studies.quadratic import Quadratic
 from pozzolan.studies.regression import SIGNIFICANCE, estimable, varies
 from pozzolan.studies.selection import Selection, inputs_of, larger_is_better, reasons, usual_measure
+from pozzolan.wording import counted, label_of, listing, sentence, shown
 
 MAX_FACTORS = 6
 _DEFAULT_FACTORS = 3
