@@ -16,7 +16,7 @@ from pozzolan.decide.space import Space
 from pozzolan.errors import Refusal
 from pozzolan.learn.progress import Progress
 from pozzolan.studies.outcome import Outcome
-from pozzolan.studies.selection import inputs_of, larger_is_better, usual_measure
+from pozzolan.studies.selection import inputs_of, usual_goal, usual_measure
 from pozzolan.wording import label_of, shown
 
 _CANDIDATES = 6_000
@@ -53,7 +53,7 @@ def search(
         raise Refusal("There are no results yet.")
     if not (is_property(objective.partition("@")[0]) or objective in TOTALS):
         raise Refusal(f"The objective must be a property, {' or '.join(TOTALS)}, not {objective}.")
-    goal = goal or ("maximize" if larger_is_better(objective) else "minimize")
+    goal = goal or usual_goal(objective)
     brief = Brief.of(table, models, materials, goals=[objective], at_least=at_least, at_most=at_most, where=where)
     if not brief.tested:
         raise Refusal(f"To lower {label_of(objective)} with no property to keep up takes no test. Limit a property.")

@@ -37,7 +37,7 @@ class Entry:
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """All that the leaderboard, the figures and the methods paragraph need. One that does not apply is empty."""
-        groups = self.data.sample.groups[np.argsort(self.data.sample.positions)]
+        groups = self.data.sample.groups_in_table_order
         trials = [
             {name: value for name, value in trial.items() if name != "parameters"} | trial["parameters"]
             for trial in self.training.trials

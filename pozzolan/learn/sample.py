@@ -43,6 +43,10 @@ class Sample:
         return len(np.unique(self.groups))
 
     @property
+    def groups_in_table_order(self) -> Array:
+        return self.groups[np.argsort(self.positions)]
+
+    @property
     def possible(self) -> tuple[float, float]:
         """The target's possible range. An unnamed one is taken to be signed only if a value is negative."""
         term = term_of(self.target)

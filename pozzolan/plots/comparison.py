@@ -1,6 +1,6 @@
 """The figures of a comparison, each with its data. With many entries the best few are drawn, and the data has all."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,7 @@ import plotly.graph_objects as go
 
 from pozzolan.concrete.vocabulary import with_unit
 from pozzolan.plots import marks, profiles, style
-
-Entries = Mapping[str, Mapping[str, pd.DataFrame]]
-Drawn = tuple[go.Figure, pd.DataFrame]
+from pozzolan.plots.profiles import Drawn, Entries
 
 _BANDS = ((0.1, "dash"), (0.2, "dot"))
 _POINTS_AN_ENTRY = 1_500

@@ -18,7 +18,6 @@ Figures = dict[str, tuple[go.Figure, pd.DataFrame]]
 
 _SCATTERS = 4
 _CURVES = 60
-_AGES = [1, 3, 7, 14, 28, 56, 90, 180, 365, 730, 1825, 3650]
 
 
 def shap(tables: Tables, parameters: Parameters, target: str) -> Figures:
@@ -62,18 +61,7 @@ def dependence(tables: Tables, parameters: Parameters, target: str) -> Figures:
 def surface(tables: Tables, parameters: Parameters, target: str) -> Figures:
     grid, tested = tables["surface"], style.thinned(tables["tested"], 1_000)
     first, second = grid.columns[:2]
-    heights = grid.pivot_table(index=second, columns=first, values="prediction")
-    contours = {
-        "type": "contour",
-        "x": list(heights.columns),
-        "y": list(heights.index),
-        "z": heights.to_numpy().tolist(),
-        "colorscale": style.LOW_TO_HIGH,
-        "opacity": 0.7,
-        "line": {"width": 0.5},
-        "colorbar": {"title": {"text": style.escaped(title_of(target)), "side": "right"}, "thickness": 12},
-        "hovertemplate": "%{x:.4~g}, %{y:.4~g}: %{z:.4~g}<extra></extra>",
-    }
+    contours = marks.contours(grid, first, second, "prediction", title_of(target), opacity=0.7)
     dots = marks.dots(tested[first], tested[second], ["Tested"] * len(tested), style.GREEN, name="Tested")
     x, y = (_along(name, grid[name])[1] for name in (first, second))
     figure = style.figure([contours, dots | {"cliponaxis": False}], x=x, y=y, height=460, showlegend=True)
@@ -117,5 +105,5 @@ def _along(name: str, values: pd.Series) -> tuple[list[float], style.Spec]:
     if not pd.api.types.is_numeric_dtype(values):
         codes, choices = pd.factorize(values.astype("string").fillna("Not given"), sort=True)
         return codes.astype(float).tolist(), style.axis(title_of(name), **style.ticks(list(choices)))
-    log = {"type": "log", "tickvals": _AGES} if name == "age_days" and values.min() > 0 else {}
-    return values.astype(float).tolist(), style.axis(title_of(name), **log)
+    is_age = name == "age_days" and values.min() > 0
+    return values.astype(float).tolist(), style.log_age_axis() if is_age else style.axis(title_of(name))

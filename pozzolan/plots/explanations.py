@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from pozzolan.concrete.vocabulary import title_of
-from pozzolan.plots import style
+from pozzolan.plots import marks, style
 
 MAX_INPUTS = 20
 _SWARM_POINTS = 5_000
@@ -15,20 +15,11 @@ _SWARM_BINS = 80
 def importance_bars(contributions: pd.DataFrame, target: str) -> go.Figure:
     importance = _importance(contributions)
     titles = [title_of(name) for name in importance.index]
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": importance.tolist(),
-        "marker": {"color": style.BLUE},
-        "hovertext": style.all_escaped(titles),
-        "hovertemplate": "%{hovertext}: %{x:.3~g}<extra></extra>",
-    }
-    return style.figure(
-        [bars],
-        x=style.axis(style.titled("Mean |SHAP| on", target)),
-        y=style.rows_axis(titles),
-        height=style.rows_height(len(titles)),
-        **style.shown_note(len(titles), contributions.shape[1], "inputs"),
+    bars = marks.bars(
+        importance, hovertext=style.all_escaped(titles), hovertemplate="%{hovertext}: %{x:.3~g}<extra></extra>"
+    )
+    return marks.rows(
+        [bars], titles, style.axis(style.titled("Mean |SHAP| on", target)), contributions.shape[1], "inputs"
     )
 
 

@@ -38,6 +38,21 @@ def bars(
     return {"type": "bar", "orientation": "h", "x": list(values), "marker": {"color": colour}} | hover | written | more
 
 
+def contours(grid: pd.DataFrame, x: str, y: str, z: str, title: str, **more: Any) -> style.Spec:
+    """From one row for each pair of `x` and `y`."""
+    heights = grid.pivot_table(index=y, columns=x, values=z)
+    return {
+        "type": "contour",
+        "x": list(heights.columns),
+        "y": list(heights.index),
+        "z": heights.to_numpy().tolist(),
+        "colorscale": style.LOW_TO_HIGH,
+        "line": {"width": 0.5},
+        "colorbar": {"title": {"text": style.escaped(title), "side": "right"}, "thickness": 12},
+        "hovertemplate": "%{x:.4~g}, %{y:.4~g}: %{z:.4~g}<extra></extra>",
+    } | more
+
+
 def whiskers(values: pd.Series, lower: pd.Series, upper: pd.Series, colour: str = style.GREY) -> style.Spec:
     return {"array": list(upper - values), "arrayminus": list(values - lower), "color": colour, "thickness": 1.5}
 

@@ -29,7 +29,7 @@ def importance_shift(candidate: Mapping[str, float], champion: Mapping[str, floa
 
 def mean_curve(name: str, x: Sequence[float], y: Sequence[float], target: str) -> go.Figure:
     line = {"x": list(x), "y": list(y), "mode": "lines+markers", "hovertemplate": "%{x:.3~g}: %{y:.3~g}<extra></extra>"}
-    x_axis = _age_axis() if name == "age_days" else style.axis(title_of(name))
+    x_axis = style.log_age_axis() if name == "age_days" else style.axis(title_of(name))
     return style.figure([line], x=x_axis, y=style.axis(with_unit("Mean prediction", target)), height=220)
 
 
@@ -44,7 +44,9 @@ def predicted_curve(curve: pd.DataFrame, age_days: float, prediction: float, tar
         | {"marker": {"color": style.ORANGE, "size": 11}}
         | hover,
     ]
-    return style.figure(traces, x=_age_axis(), y=style.axis(title_of(target), rangemode="tozero"), showlegend=True)
+    return style.figure(
+        traces, x=style.log_age_axis(), y=style.axis(title_of(target), rangemode="tozero"), showlegend=True
+    )
 
 
 def waterfall(explanation: pd.Series, target: str) -> go.Figure:
@@ -72,7 +74,3 @@ def waterfall(explanation: pd.Series, target: str) -> go.Figure:
     return style.figure(
         [falls], x=x, y=style.rows_axis(list(steps.index)), height=max(380, style.rows_height(len(steps)))
     )
-
-
-def _age_axis() -> style.Spec:
-    return style.axis(title_of("age_days"), type="log", tickvals=[1, 3, 7, 14, 28, 56, 90, 180, 365, 730, 1825, 3650])

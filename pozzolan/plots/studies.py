@@ -21,7 +21,6 @@ from pozzolan.wording import label_of, sentence
 
 Figures = dict[str, go.Figure]
 Parameters = Mapping[str, Any]
-_USUAL_AGES_DAYS = [0.25, 0.5, 1, 3, 7, 14, 28, 56, 90, 180, 365, 1000]
 
 
 def kinetics(tables: Tables, parameters: Parameters) -> Figures:
@@ -35,8 +34,8 @@ def kinetics(tables: Tables, parameters: Parameters) -> Figures:
         traces.append(marks.line(ages, fit["fu_mpa"] * ages / (fit["k_days"] + ages), label, colour))
         traces.append(marks.dots(own["age_days"], own[strength], [label] * len(own), colour, showlegend=False))
     beside: style.Spec = {"showlegend": True, "legend": {"orientation": "v", "x": 1.02, "yanchor": "top"}}
-    age, layout = title_of("age_days"), style.shown_note(len(shown), len(fits), "mixes") | beside
-    growth = style.figure(traces, x=style.axis(age), y=style.axis(title_of(strength)), **layout)
+    layout = style.shown_note(len(shown), len(fits), "mixes") | beside
+    growth = style.figure(traces, x=style.axis(title_of("age_days")), y=style.axis(title_of(strength)), **layout)
     if tables["laws"].empty:
         return {"Strength against age": growth}
 
@@ -48,7 +47,7 @@ def kinetics(tables: Tables, parameters: Parameters) -> Figures:
     ]
     compared = style.figure(
         [measured | {"showlegend": False}, *laws],
-        x=style.axis(age, type="log", tickvals=_USUAL_AGES_DAYS),
+        x=style.log_age_axis(),
         y=style.axis(f"Share of the strength at {parameters['reference_days']:g} days"),
         showlegend=True,
     )
@@ -61,19 +60,8 @@ def surface(tables: Tables, parameters: Parameters) -> Figures:
     best = tables["optimum"].set_index("factor")["optimum"]
     tested = {"name": "Tested", "cliponaxis": False}
     if others:
-        second, heights = others[0], grid.pivot_table(index=others[0], columns=first, values="fitted")
-        fitted = {
-            "type": "contour",
-            "x": list(heights.columns),
-            "y": list(heights.index),
-            "z": heights.to_numpy().tolist(),
-            "colorscale": style.LOW_TO_HIGH,
-            "opacity": 0.55,
-            "contours": {"showlabels": True},
-            "line": {"width": 0.5},
-            "colorbar": {"title": {"text": style.escaped(title_of(response)), "side": "right"}, "thickness": 12},
-            "hovertemplate": "%{x:.4~g}, %{y:.4~g}: %{z:.4~g}<extra></extra>",
-        }
+        second, look = others[0], {"opacity": 0.55, "contours": {"showlabels": True}}
+        fitted = marks.contours(grid, first, second, "fitted", title_of(response), **look)
         points = marks.dots(mixes[first], mixes[second], style.mix_labels(mixes), style.GREEN, **tested)
         top, y = best[second], second
     else:

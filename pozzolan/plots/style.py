@@ -16,6 +16,7 @@ LOW_TO_HIGH = [[0, BLUE], [0.5, GREY], [1, ORANGE]]
 CLEAR = "rgba(0,0,0,0)"
 MAX_POINTS = 3_000
 _LABEL_LENGTH = 48
+_USUAL_AGES_DAYS = [0.25, 0.5, 1, 3, 7, 14, 28, 56, 90, 180, 365, 730, 1825, 3650]
 
 Spec = dict[str, Any]
 
@@ -43,6 +44,10 @@ def axis(title: str = "", **options: Any) -> Spec:
         "exponentformat": "power",
         "minexponent": 5,
     } | options
+
+
+def log_age_axis() -> Spec:
+    return axis(title_of("age_days"), type="log", tickvals=_USUAL_AGES_DAYS)
 
 
 def rows_axis(labels: Sequence[str]) -> Spec:

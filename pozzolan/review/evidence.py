@@ -29,9 +29,7 @@ class Candidate:
     @property
     def groups(self) -> Array:
         """For each test, a number that it shares with the others of its mix and of near-equal mixes."""
-        groups = np.empty(self.data.rows, dtype=int)
-        groups[self.data.sample.positions] = self.data.sample.groups
-        return groups
+        return self.data.sample.groups_in_table_order
 
     def held_out(self, folds: Array, progress: Progress) -> Array:
         """Predictions for each fold of tests from the whole recipe on all the others. Fold -1 is always trained on."""

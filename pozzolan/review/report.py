@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from pozzolan.concrete.vocabulary import Group, Term, term_named
+from pozzolan.learn.metrics import rmse
 from pozzolan.learn.model import Model
 from pozzolan.learn.progress import Progress, Report
 from pozzolan.review import errors, head_to_head
@@ -45,7 +46,7 @@ def review(candidate: Candidate, champion: Champion | None, report: Report | Non
 
 def _checks(found: dict[str, Any], candidate: Candidate, target: Term) -> Iterator[dict[str, str]]:
     points = candidate.out_of_fold
-    error, spread = ((points["predicted"] - points["measured"]) ** 2).mean() ** 0.5, points["measured"].std()
+    error, spread = rmse(points["measured"].to_numpy(), points["predicted"].to_numpy()), points["measured"].std()
     yield _check(
         "Beats the mean",
         error < spread,

@@ -49,7 +49,7 @@ def co2_gaps(mixes: pd.DataFrame, own: Iterable[Material] = ()) -> pd.Series:
     """For each mix, what to enter so that its CO2 is known; "" if it is."""
     own = list(own)
     unknown = co2_parts(mixes, own).isna()
-    gaps = {"Enter the curing time, which is how long the heat lasts.": unknown[HEAT_CURING]}
+    gaps = {"Enter the curing time: how long the heat curing lasts.": unknown[HEAT_CURING]}
     for material in materials_in(mixes, own):
         if material.co2_kg_per_kg is None:
             gaps[f"Enter a CO₂ factor for {material.label}."] = unknown[material.name]

@@ -11,13 +11,12 @@ from pozzolan.errors import Refusal
 from pozzolan.studies import regression
 from pozzolan.studies.batches import STRENGTH
 from pozzolan.studies.outcome import Outcome
-from pozzolan.studies.regression import SIGNIFICANCE, Fit, estimable, least_squares, varies
+from pozzolan.studies.regression import ROUNDED, SIGNIFICANCE, Fit, estimable, least_squares, varies
 from pozzolan.studies.selection import Selection, amounts_of, commonest, mix_names, reasons, usual_measure
 from pozzolan.wording import counted, label_of, listing, sentence
 
 _SPARE_MIXES = 2
 _POOR_R2 = 0.6
-_ROUNDED = 5e-3
 _TITLES = {
     "addition": "Addition",
     "k_value": "k-value",
@@ -122,7 +121,7 @@ def _joined(additions: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Additions that keep one proportion are summed, under a name for both."""
     groups: list[list[str]] = []
     for name in additions.columns:
-        alike = [group for group in groups if len(estimable(additions[[group[0], name]], _ROUNDED)) == 1]
+        alike = [group for group in groups if len(estimable(additions[[group[0], name]], ROUNDED)) == 1]
         if alike:
             alike[0].append(name)
         else:
@@ -140,13 +139,13 @@ def _require_blends(blends: int, k_values: int) -> None:
 def _fit(amounts: pd.DataFrame, worth: pd.Series, *, straight: bool) -> Fit:
     """Squares are added one at a time, the clearest first, while they are significant."""
     _require_blends(len(amounts), len(amounts.columns))
-    free = estimable(amounts, _ROUNDED)
+    free = estimable(amounts, ROUNDED)
     if tied := [name for name in amounts.columns if name not in free]:
         raise Refusal(f"{listing(tied)} never varied apart from {listing(free).lower()}. Test a mix in which it does.")
     design = amounts
     while not straight and len(amounts) > len(design.columns) + _SPARE_MIXES:
         trials = [design.assign(**{f"{name}²": amounts[name] ** 2}) for name in amounts if f"{name}²" not in design]
-        trials = [trial for trial in trials if len(estimable(trial, _ROUNDED)) == len(trial.columns)]
+        trials = [trial for trial in trials if len(estimable(trial, ROUNDED)) == len(trial.columns)]
         fits = [least_squares(trial, worth) for trial in trials]
         p_values = np.nan_to_num([fit.terms["p_value"].iloc[-1] for fit in fits], nan=1.0)
         if not trials or p_values.min() > SIGNIFICANCE or least_squares(design, worth).r2 > 1 - 1e-12:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from pozzolan.concrete.at_age import results_behind, split_name
 from pozzolan.concrete.likeness import MIX, present, results_of
-from pozzolan.concrete.proportions import materials_in, total_kg_m3
 from pozzolan.concrete.vocabulary import Group, Type, is_property, term_named
 from pozzolan.errors import Refusal
+from pozzolan.studies.selection import amounts_of
 
 CORRELATION_LIMIT = 0.85
 _FENCE_IQRS = 1.5
@@ -58,10 +58,9 @@ def _inputs(rows: pd.DataFrame, further: set[str]) -> pd.DataFrame:
         return term.type is Type.NUMBER and term.group in _INPUT_GROUPS
 
     inputs = rows[[name for name in rows.columns if is_input(name)]].astype(float)
-    materials = materials_in(inputs)
-    amounts = [material.column for material in materials]
-    inputs[amounts] = inputs[amounts].fillna(0.0).where(total_kg_m3(inputs, materials) > 0, axis=0)
-    unused = [name for name in amounts if not inputs[name].max() > 0]
+    amounts = amounts_of(inputs)
+    inputs[amounts.columns] = amounts
+    unused = [name for name in amounts if not amounts[name].max() > 0]
     return inputs.drop(columns=unused).dropna(axis=1, how="all")
 
 

@@ -9,6 +9,7 @@ from scipy.special import stdtr
 from pozzolan.concrete.vocabulary import with_unit
 
 SIGNIFICANCE = 0.05
+ROUNDED = 5e-3  # For `estimable`: amounts keep a sum or a proportion only to the digits that were written down.
 _DEPENDENT = 1e-7
 
 

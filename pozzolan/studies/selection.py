@@ -49,10 +49,11 @@ class Selection:
             if rows[column].nunique() > 1:
                 usual = rows.drop_duplicates([*likeness.mix_keys(rows), column])[column].mode()[0]
                 key = column if column == "mix_type" else f"{base}.{column}"
-                self.where[key] = text = usual if isinstance(usual, str) else f"{usual:.10g}"
+                self.where[key] = usual if isinstance(usual, str) else f"{usual:.10g}"
+                value = usual if isinstance(usual, str) else shown(column, usual)
                 self.cautions.append(
-                    f"The results of {label_of(base)} differ in {label_of(column)}, so only the commonest, "
-                    f"{text if isinstance(usual, str) else shown(column, usual)}, is used. For another, choose where {key}=…"
+                    f"The results of {label_of(base)} differ in {label_of(column)}, so only the commonest, {value}, "
+                    f"is used. For another, choose where {key}=…"
                 )
                 rows = narrowed()
         if rows.empty:
@@ -164,10 +165,11 @@ def no_results(table: pd.DataFrame, name: str, *, chosen: bool = False) -> str:
     return f"No {'chosen' if chosen else 'unexposed'} result gives {label_of(name)}.{advice}"
 
 
-def larger_is_better(name: str) -> bool:
+def usual_goal(name: str) -> str:
     base = name.partition("@")[0]
     term = term_named(base)
-    return base == "resistivity_ohm_m" or (term is not None and term.group in {Group.STRENGTH, Group.FRESH})
+    is_larger_better = base == "resistivity_ohm_m" or (term is not None and term.group in {Group.STRENGTH, Group.FRESH})
+    return "maximize" if is_larger_better else "minimize"
 
 
 def amounts_of(mixes: pd.DataFrame) -> pd.DataFrame:

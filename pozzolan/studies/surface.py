@@ -13,14 +13,13 @@ from pozzolan.errors import Refusal
 from pozzolan.studies import regression
 from pozzolan.studies.outcome import Outcome, with_unit_column
 from pozzolan.studies.quadratic import Quadratic
-from pozzolan.studies.regression import SIGNIFICANCE, estimable, varies
-from pozzolan.studies.selection import Selection, inputs_of, larger_is_better, reasons, usual_measure
+from pozzolan.studies.regression import ROUNDED, SIGNIFICANCE, estimable, varies
+from pozzolan.studies.selection import Selection, inputs_of, reasons, usual_goal, usual_measure
 from pozzolan.wording import counted, label_of, listing, sentence, shown
 
 MAX_FACTORS = 6
 _DEFAULT_FACTORS = 3
 _HELD_SHARE = 0.8
-_ROUNDED = 5e-3  # Amounts that add up to a constant do so only to the digits that were written down.
 _GRID = 31
 _TITLES = {
     "term": "Term",
@@ -51,7 +50,7 @@ def study(
     selection = Selection(table, where)
     if not (response := response or usual_measure(table)):
         raise Refusal("There are no results yet.")
-    goal = goal or ("maximize" if larger_is_better(response) else "minimize")
+    goal = goal or usual_goal(response)
     y = selection.per_mix(response)
     inputs = inputs_of(selection.mixes).reindex(y.index)
     own = _own_inputs(inputs)
@@ -147,7 +146,7 @@ def _odd_mixes(inputs: pd.DataFrame) -> list[tuple[pd.Series, str]]:
 
 
 def _independent(inputs: pd.DataFrame) -> list[str]:
-    return estimable((inputs - inputs.mean()).fillna(0.0)[[n for n in inputs if varies(inputs[n])]], _ROUNDED)
+    return estimable((inputs - inputs.mean()).fillna(0.0)[[n for n in inputs if varies(inputs[n])]], ROUNDED)
 
 
 def _best_factors(inputs: pd.DataFrame, y: pd.Series) -> list[str]:
