@@ -4,7 +4,7 @@ from labs.rest.views import new_router
 from mixes.api import bench, records
 from mixes.api import imports as imports_api
 from mixes.api import quality as quality_api
-from mixes.pages import batches, imports, materials, mixes, quality, results, specimens
+from mixes.pages import batches, casting, imports, materials, mixes, quality, results, specimens
 
 project_pages = [
     path("materials/", materials.MaterialsPage.as_view(), name="materials"),
@@ -17,12 +17,11 @@ project_pages = [
     path("mixes/<int:pk>/edit/", mixes.EditMixPage.as_view(), name="mix-edit"),
     path("mixes/<int:pk>/log/", results.NewResultPage.as_view(), name="result-new"),
     path("results/", results.ResultsPage.as_view(), name="results"),
-    path("results/<int:pk>/", results.ResultPage.as_view(), name="result"),
+    # `portal` routes a result's own page and its voiding, since both show what used it.
     path("results/<int:pk>/correct/", results.CorrectResultPage.as_view(), name="result-correct"),
-    path("results/<int:pk>/void/", results.VoidResultPage.as_view(), name="result-void"),
     path("due/", batches.DuePage.as_view(), name="due"),
     path("batches/", batches.BatchesPage.as_view(), name="batches"),
-    path("batches/new/", batches.CastPage.as_view(), name="batch-new"),
+    path("batches/new/", casting.CastPage.as_view(), name="batch-new"),
     path("batches/<int:pk>/", batches.BatchPage.as_view(), name="batch"),
     path("batches/<int:pk>/redate/", batches.RedateBatchPage.as_view(), name="batch-redate"),
     path("batches/<int:pk>/write-off/", batches.WriteOffBatchPage.as_view(), name="batch-write-off"),
