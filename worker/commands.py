@@ -40,7 +40,7 @@ def jobs(project: Project, as_json: bool) -> None:
     rows = project.jobs.filter(parent=None).values(
         "id", "title", "status", "progress", "step", "result", "causes", "created_at"
     )
-    print_rows([dict(row) for row in rows], as_json=as_json)
+    print_rows(rows, as_json=as_json)
 
 
 @click.command()

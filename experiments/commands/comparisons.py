@@ -45,7 +45,7 @@ def comparisons(number: int | None, project: Project, as_json: bool) -> None:
     if number is not None:
         return _show(_find(project, number), as_json)
     rows = project.comparisons.values("id", "target", "best", "data_revision", "created_at")
-    return print_rows([dict(row) for row in rows], as_json=as_json)
+    return print_rows(rows, as_json=as_json)
 
 
 @click.command()

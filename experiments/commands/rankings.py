@@ -51,7 +51,7 @@ def rank(project: Project, table: str, as_json: bool, **asked: Any) -> None:
 def rankings(number: int | None, project: Project, rerun: bool, table: str, as_json: bool) -> None:
     if number is None:
         rows = project.rankings.values("id", "name", "winner", "mixes", "data_revision", "created_at")
-        return print_rows([dict(row) for row in rows], as_json=as_json)
+        return print_rows(rows, as_json=as_json)
     ranking = _find(project, number)
     return _show(save_ranking(project=project, **ranking.asked, actor=OPERATOR) if rerun else ranking, table, as_json)
 

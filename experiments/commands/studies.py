@@ -54,7 +54,7 @@ for _kind in METHODS:
 def studies(number: int | None, project: Project, rerun: bool, table: str, as_json: bool) -> None:
     if number is None:
         rows = project.studies.values("id", "kind", "data_revision", "created_at")
-        return print_rows([dict(row) for row in rows], as_json=as_json)
+        return print_rows(rows, as_json=as_json)
     if rerun:
         job = request_study(project=project, **_find(project, number).asked, queue=False, actor=OPERATOR)
         number = run_with_progress(job).result["pk"]

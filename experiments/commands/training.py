@@ -13,7 +13,7 @@ from experiments.services.training import request_rebuild, request_training
 from labs.access import OPERATOR
 from labs.models import Project
 from labs.templatetags.pages import estimate
-from labs.terminal import F, json_option, print_json, project_option, say, split_pairs
+from labs.terminal import F, filled, json_option, print_json, project_option, say, split_pairs
 from pozzolan.errors import Refusal
 from pozzolan.learn.recipe import LEARNERS, TUNERS
 from worker.commands import queue_option, report_queued, run_with_progress
@@ -98,8 +98,7 @@ def retrain(project: Project, queue: bool) -> None:
 @click.option("--after-percent", type=int)
 @click.option("--quiet-minutes", type=int)
 def policy(model: str, project: Project, **values: Any) -> None:
-    given = {name: value for name, value in values.items() if value is not None}
-    changed = set_policy(model=find_model(project, model), **given, actor=OPERATOR)
+    changed = set_policy(model=find_model(project, model), **filled(values), actor=OPERATOR)
     print_json({name: getattr(changed, name) for name in Model.POLICY})
 
 

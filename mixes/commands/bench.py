@@ -11,8 +11,8 @@ from django.db import transaction
 from labs.access import DEFAULT_LAB, OPERATOR, within
 from labs.models import Project
 from labs.projects import add_lab, find_lab
-from labs.terminal import json_option, print_rows, project_option, say
-from mixes.commands.records import values_of
+from labs.terminal import filled, json_option, print_rows, project_option, say
+from mixes.commands.values import pairs_argument, reason_option, values_of
 from mixes.models import Batch, Result, Specimen
 from mixes.services import batches, bench
 from mixes.services.bench_history import batch_history, specimen_history
@@ -32,9 +32,7 @@ def _date_option(name: str, **options: Any) -> Any:
 
 _batch = click.argument("batch_code", metavar="BATCH")
 _specimen = click.argument("code", metavar="SPECIMEN")
-_pairs = click.argument("pairs", metavar="[NAME=VALUE]...", nargs=-1)
 _lab = click.option("--lab", default="", help="Needed when several labs have a batch with that code.")
-_reason = click.option("--reason", required=True, help="It stays in the history.")
 _confirm = click.option("--confirm", "confirmed", is_flag=True, help="Store it even though it is queried.")
 
 
@@ -45,7 +43,7 @@ def batch() -> None:
 
 @batch.command()
 @click.argument("mix_code", metavar="MIX")
-@_pairs
+@pairs_argument
 @project_option
 @click.option("--lab", default=DEFAULT_LAB, show_default=True)
 @click.option("--mix-lab", default="", help="Whose mix it is, when several labs share the code.")
@@ -70,7 +68,7 @@ def cast(
 ) -> None:
     """Cast a batch and list its specimens, as in: batch cast C30 slump_mm=80."""
     mix = find_mix(project, mix_code, mix_lab=mix_lab, preferred_lab=lab)
-    values |= {"specimen_set": [_group(text) for text in specimens] or None, "fresh": _filled(pairs)}
+    values |= {"specimen_set": [_group(text) for text in specimens] or None, "fresh": filled(values_of(pairs))}
     with transaction.atomic():
         add_lab(project=project, name=lab, actor=OPERATOR)
         new = batches.cast_batch(mix=mix, lab=lab, **values, actor=OPERATOR)
@@ -101,7 +99,7 @@ def show(as_json: bool, **named: Any) -> None:
 @project_option
 @_lab
 @_date_option("--cast-date", required=True)
-@_reason
+@reason_option
 def redate(cast_date: date, reason: str, **named: Any) -> None:
     """Correct a batch's cast date."""
     batches.redate_batch(batch=_find_batch(**named), cast_date=cast_date, reason=reason, actor=OPERATOR)
@@ -111,7 +109,7 @@ def redate(cast_date: date, reason: str, **named: Any) -> None:
 @_batch
 @project_option
 @_lab
-@_reason
+@reason_option
 def write_off_batch(reason: str, **named: Any) -> None:
     """Write off the specimens that are still waiting."""
     batches.write_off_batch(batch=_find_batch(**named), reason=reason, actor=OPERATOR)
@@ -147,29 +145,29 @@ def due(project: Project, lab: str, days_ahead: int, as_json: bool) -> None:
 @specimen.command("test")
 @_batch
 @_specimen
-@_pairs
+@pairs_argument
 @project_option
 @_lab
 @_date_option("--test-date", help="Today, if left out.")
 @_confirm
 def record(pairs: tuple[str, ...], test_date: date | None, confirmed: bool, **named: Any) -> None:
     """Store a result from its readings and print its id, as in: specimen test B001 4 load_kn=675."""
-    asked: dict[str, Any] = {"readings": _filled(pairs), "test_date": test_date, "confirmed": confirmed}
+    asked: dict[str, Any] = {"readings": filled(values_of(pairs)), "test_date": test_date, "confirmed": confirmed}
     _print_result(bench.record_test(specimen=_find_specimen(**named), **asked, actor=OPERATOR))
 
 
 @specimen.command()
 @_batch
 @_specimen
-@_pairs
+@pairs_argument
 @project_option
 @_lab
 @_date_option("--test-date")
 @_confirm
-@_reason
+@reason_option
 def correct(pairs: tuple[str, ...], test_date: date | None, confirmed: bool, reason: str, **named: Any) -> None:
     """Correct a result by its readings, and print the new id."""
-    asked: dict[str, Any] = {"readings": _filled(pairs), "test_date": test_date, "confirmed": confirmed}
+    asked: dict[str, Any] = {"readings": filled(values_of(pairs)), "test_date": test_date, "confirmed": confirmed}
     _print_result(bench.correct_test(specimen=_find_specimen(**named), **asked, reason=reason, actor=OPERATOR))
 
 
@@ -178,7 +176,7 @@ def correct(pairs: tuple[str, ...], test_date: date | None, confirmed: bool, rea
 @_specimen
 @project_option
 @_lab
-@_reason
+@reason_option
 def write_off(reason: str, **named: Any) -> None:
     """Take a lost or spoiled specimen off the due list."""
     batches.write_off(specimen=_find_specimen(**named), reason=reason, actor=OPERATOR)
@@ -189,21 +187,17 @@ def write_off(reason: str, **named: Any) -> None:
 @_specimen
 @project_option
 @_lab
-@_reason
+@reason_option
 def reinstate(reason: str, **named: Any) -> None:
     """Put back a specimen that was written off."""
     batches.reinstate(specimen=_find_specimen(**named), reason=reason, actor=OPERATOR)
-
-
-def _filled(pairs: tuple[str, ...]) -> dict[str, Any]:
-    return {name: value for name, value in values_of(pairs).items() if value is not None}
 
 
 def _group(text: str) -> batches.SpecimenGroup:
     names = [field.name for field in fields(batches.SpecimenGroup)]
     needed = ["count", "ages_days", "specimen_shape", "specimen_size_mm"]
     try:
-        values = _filled(tuple(shlex.split(text)))
+        values = filled(values_of(shlex.split(text)))
         if values.keys() - names or needed - values.keys():
             raise Refusal(f"--specimens needs {', '.join(needed)}. It takes only: {', '.join(names)}.")
         values["ages_days"] = [float(age) for age in str(values["ages_days"]).split(",")]

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from labs.models import Project
-from labs.terminal import print_table, project_option
+from labs.terminal import filled, print_table, project_option
 from mixes.services.quality import TABLES, Question, Table, quality_table
 from pozzolan.concrete.acceptance import RULES
 
@@ -21,7 +21,7 @@ _OPTIONS = {
 
 def _command(kind: str, table: Table) -> click.Command:
     def show(project: Project, **options: Any) -> None:
-        question = Question(**{name: value for name, value in options.items() if value is not None})
+        question = Question(**filled(options))
         print_table(quality_table(project, kind, question))
 
     for name in reversed(table.options):

@@ -1,7 +1,6 @@
 """Commands for single materials, mixes and results. Values are given as NAME=VALUE, in the vocabulary."""
 
 from collections.abc import Iterable
-from datetime import date
 from typing import Any
 
 import click
@@ -10,9 +9,9 @@ from django.db import transaction
 from labs.access import DEFAULT_LAB, OPERATOR, within
 from labs.models import Project
 from labs.projects import add_lab
-from labs.terminal import find_numbered, json_option, print_rows, print_table, project_option, say, split_pairs
+from labs.terminal import filled, find_numbered, json_option, print_rows, print_table, project_option, say
+from mixes.commands.values import pairs_argument, reason_option, values_of
 from mixes.models import Material, Mix, Result
-from mixes.services.checks import typed
 from mixes.services.materials import OXIDE_NAMES, save_material, set_input
 from mixes.services.mixes import create_mix, find_mix, update_mix
 from mixes.services.results import correct_result, log_result, void_result
@@ -20,38 +19,15 @@ from mixes.tables import mix_records, result_records
 from pozzolan.concrete.materials import AMOUNT_SUFFIX
 from pozzolan.concrete.records import MIX_FIELDS, RESULT_CONDITIONS
 from pozzolan.concrete.table import mix_table
-from pozzolan.concrete.vocabulary import Type, term_named
 from pozzolan.errors import Refusal
 
-_pairs = click.argument("pairs", metavar="[NAME=VALUE]...", nargs=-1)
 _lab = click.option("--lab", default=DEFAULT_LAB, show_default=True)
-_reason = click.option("--reason", required=True, help="It stays in the history.")
 _MIX_FIELDS = set(MIX_FIELDS) - {"mix", "mix_lab", "amounts", "attributes"}
 _RESULT_FIELDS = {"value", *RESULT_CONDITIONS} - {"lab"}
 
 
-def values_of(pairs: Iterable[str]) -> dict[str, Any]:
-    return {name: _value(name, text) for name, text in split_pairs("The command", list(pairs)).items()}
-
-
-def _value(name: str, text: str) -> object:
-    term = term_named(name)
-    if (term and term.type is Type.TEXT) or name in {"label", "co2_source"}:
-        return text
-    if text and term and term.type is Type.DATE:
-        try:
-            return date.fromisoformat(text)
-        except ValueError:
-            raise Refusal(f"{name}: write {text} as year-month-day.") from None
-    return typed({name: text})[name] if text else None
-
-
 def _take(values: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
     return {name: values.pop(name) for name in list(names) if name in values}
-
-
-def _filled(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
 
 
 @click.group()
@@ -64,12 +40,12 @@ def material() -> None:
 @json_option
 def list_materials(project: Project, as_json: bool) -> None:
     """List a project's materials."""
-    print_rows([dict(row) for row in project.materials.values("name", *Material.CONSTANTS, "oxides")], as_json=as_json)
+    print_rows(project.materials.values("name", *Material.CONSTANTS, "oxides"), as_json=as_json)
 
 
 @material.command("set")
 @click.argument("name")
-@_pairs
+@pairs_argument
 @project_option
 def set_material(name: str, pairs: tuple[str, ...], project: Project) -> None:
     """Add a material or change it, as in: material set cement co2_kg_per_kg=0.85 cost_per_kg=0.12."""
@@ -80,7 +56,7 @@ def set_material(name: str, pairs: tuple[str, ...], project: Project) -> None:
             f"A material has no {', '.join(values)}. It has: {', '.join([*Material.CONSTANTS, *OXIDE_NAMES])}."
         )
     stored = project.materials.filter(name=name).first()
-    oxides = _filled((stored.oxides if stored else {}) | oxides)
+    oxides = filled((stored.oxides if stored else {}) | oxides)
     save_material(project=project, name=name, **constants, oxides=oxides, actor=OPERATOR)
 
 
@@ -94,7 +70,7 @@ def column() -> None:
 @json_option
 def list_columns(project: Project, as_json: bool) -> None:
     """List the columns kept beyond the vocabulary."""
-    print_rows([dict(row) for row in project.kept_columns.values("name", "is_input")], as_json=as_json)
+    print_rows(project.kept_columns.values("name", "is_input"), as_json=as_json)
 
 
 @column.command("set")
@@ -123,7 +99,7 @@ def list_mixes(project: Project) -> None:
 
 @mix.command("add")
 @click.argument("code")
-@_pairs
+@pairs_argument
 @project_option
 @_lab
 def add_mix(code: str, pairs: tuple[str, ...], project: Project, lab: str) -> None:
@@ -135,7 +111,7 @@ def add_mix(code: str, pairs: tuple[str, ...], project: Project, lab: str) -> No
 
 @mix.command("set")
 @click.argument("code")
-@_pairs
+@pairs_argument
 @project_option
 @_lab
 @click.option("--reason", default="", help="Needed once the mix has results.")
@@ -147,7 +123,7 @@ def set_mix(code: str, pairs: tuple[str, ...], project: Project, lab: str, reaso
 
 def _as_mix(values: dict[str, Any], stored: Mix) -> dict[str, Any]:
     fields, amounts = _take(values, _MIX_FIELDS), _take(values, (n for n in values if n.endswith(AMOUNT_SUFFIX)))
-    return fields | {"amounts": stored.amounts | amounts, "attributes": _filled(stored.attributes | values)}
+    return fields | {"amounts": stored.amounts | amounts, "attributes": filled(stored.attributes | values)}
 
 
 @click.group()
@@ -169,7 +145,7 @@ def list_results(project: Project, code: str | None) -> None:
 @click.argument("code", metavar="MIX")
 @click.argument("name", metavar="PROPERTY")
 @click.argument("value", type=float)
-@_pairs
+@pairs_argument
 @project_option
 @_lab
 @click.option("--mix-lab", default="", help="Whose mix it is, when several labs share the code.")
@@ -181,19 +157,19 @@ def add_result(
     fields = _take(details, _RESULT_FIELDS) | {"property": name, "value": value}
     with transaction.atomic():
         add_lab(project=project, name=lab, actor=OPERATOR)
-        click.echo(log_result(mix=stored, lab=lab, **fields, details=_filled(details), actor=OPERATOR).pk)
+        click.echo(log_result(mix=stored, lab=lab, **fields, details=filled(details), actor=OPERATOR).pk)
 
 
 @result.command()
 @click.argument("number", metavar="ID", type=int)
-@_pairs
+@pairs_argument
 @project_option
-@_reason
+@reason_option
 def correct(number: int, pairs: tuple[str, ...], project: Project, reason: str) -> Result:
     """Supersede a result and print the new id, as in: result correct 17 value=35.8 --reason typo."""
     stored, values = find_result(project, number), values_of(pairs)
     fields = _take(values, _RESULT_FIELDS)
-    fields["details"] = _filled(stored.details | values)
+    fields["details"] = filled(stored.details | values)
     click.echo(correct_result(result=stored, reason=reason, **fields, actor=OPERATOR).pk)
     return stored
 
@@ -201,7 +177,7 @@ def correct(number: int, pairs: tuple[str, ...], project: Project, reason: str) 
 @result.command()
 @click.argument("number", metavar="ID", type=int)
 @project_option
-@_reason
+@reason_option
 def void(number: int, project: Project, reason: str) -> Result:
     """Void a result."""
     voided = void_result(result=find_result(project, number), reason=reason, actor=OPERATOR)

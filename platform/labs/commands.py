@@ -7,7 +7,7 @@ import click
 from labs import accounts, projects
 from labs.access import DEFAULT_LAB, OPERATOR
 from labs.models import Membership, Project, Role, Token, User
-from labs.terminal import json_option, print_rows, project_option, say
+from labs.terminal import filled, json_option, print_rows, project_option, say
 from pozzolan.errors import Refusal
 
 _ROLE = click.Choice(Role.values)
@@ -22,7 +22,7 @@ def project() -> None:
 @json_option
 def list_projects(as_json: bool) -> None:
     """List the projects."""
-    print_rows([dict(row) for row in Project.objects.values("slug", "name", "data_revision")], as_json=as_json)
+    print_rows(Project.objects.values("slug", "name", "data_revision"), as_json=as_json)
 
 
 @project.command("add")
@@ -41,8 +41,7 @@ def add_project(**values: Any) -> None:
 @click.option("--second-person/--no-second-person", "needs_second_person", default=None, help="For approving versions.")
 def set_project(project: Project, **values: Any) -> None:
     """Change a project's settings."""
-    given = {name: value for name, value in values.items() if value is not None}
-    projects.update_project(project=project, **given, actor=OPERATOR)
+    projects.update_project(project=project, **filled(values), actor=OPERATOR)
 
 
 @click.group()
@@ -170,7 +169,7 @@ def token() -> None:
 def list_tokens(username: str, as_json: bool) -> None:
     """List an account's tokens."""
     tokens = Token.objects.filter(user=accounts.find_user(username))
-    print_rows([dict(row) for row in tokens.values("token_key", "name", "read_only", "expiry")], as_json=as_json)
+    print_rows(tokens.values("token_key", "name", "read_only", "expiry"), as_json=as_json)
 
 
 @token.command("add")

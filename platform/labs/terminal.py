@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -47,6 +47,11 @@ def pairs_option(*names: str, metavar: str = "NAME=VALUE", help: str) -> Callabl
     return click.option(*names, metavar=metavar, multiple=True, callback=_as_dictionary, help=help)
 
 
+def filled(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the options that were left out."""
+    return {name: value for name, value in values.items() if value is not None}
+
+
 def find_numbered(project: Project, rows: QuerySet[M], number: int, listed_by: str) -> M:
     if found := within(project, rows).filter(pk=number).first():
         return found
@@ -71,10 +76,11 @@ def print_table(table: "pd.DataFrame") -> None:
         sys.stdout.buffer.writelines(chunk.encode() for chunk in write_csv(table))
 
 
-def print_rows(rows: list[dict[str, Any]], *, as_json: bool = False) -> None:
+def print_rows(rows: Iterable[Mapping[str, Any]], *, as_json: bool = False) -> None:
+    listed = [dict(row) for row in rows]
     if as_json:
-        print_json(rows)
+        print_json(listed)
     else:
         import pandas as pd
 
-        print_table(pd.json_normalize(rows))
+        print_table(pd.json_normalize(listed))
