@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
 from pozzolan.concrete.materials import Role, material_of_column
-from pozzolan.concrete.vocabulary import OWN_PROPERTY_PREFIX, Group, Term
+from pozzolan.concrete.vocabulary import OWN_PROPERTY_PREFIX, PROPERTIES, Group, Term
 
 _POUND_KG, _INCH_MM, _YARD3_M3, _GRAVITY = 0.45359237, 25.4, 0.764554857984, 9.80665
 _PSI_MPA = _POUND_KG * _GRAVITY / _INCH_MM**2
@@ -106,16 +107,23 @@ def folded(text: str) -> str:
     return re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", text)).casefold()
 
 
+def _compact(text: str) -> str:
+    return re.sub(r"[\s_.^{}\u00b7\u2022\u2219\u22c5]", "", folded(text))
+
+
 @lru_cache(maxsize=4096)
 def unit_spelled(text: str) -> str | None:
     """Our spelling of a unit, with any power of ten before it, as in `1e-12 m2/s`."""
-    compact = re.sub(r"[\s_.^{}\u00b7\u2022\u2219\u22c5]", "", folded(text))
+    compact = _compact(text)
     if len(compact) > _LONGEST:
         return None
     if power := _POWER.fullmatch(compact):
         unit = unit_spelled(power[2]) if power[2] else ""
         return None if unit is None else f"1e{int(power[1])} {unit}".strip()
-    return next((unit for unit, pattern in _PATTERNS.items() if pattern.fullmatch(compact)), None)
+    spelled = (unit for unit, pattern in _PATTERNS.items() if pattern.fullmatch(compact))
+    # A property whose unit has no conversions is still known by that unit, as the vocabulary writes it.
+    own = (term.unit for term in PROPERTIES.values() if term.unit not in _FACTORS and _compact(term.unit) == compact)
+    return next(chain(spelled, own), None)
 
 
 def units_of(term: Term) -> list[str]:
@@ -138,7 +146,7 @@ def factor(unit: str, term: Term) -> float | None:
         return _FACTORS["°C"][unit]  # Heat is stored in °C, so that the room's temperature is known for no exposure.
     if term.name.startswith(OWN_PROPERTY_PREFIX) or term.name == "exposure_concentration":
         return 1  # These have whatever unit the lab uses.
-    factors = _FACTORS.get(term.unit, {})
+    factors = _FACTORS.get(term.unit) or {unit_spelled(term.unit) or term.unit: 1}
     if material := material_of_column(term.name):
         factors = {"kg/m3": 1, "lb/yd3": factors["lb/yd3"], **_MASSES_KG, **dict.fromkeys(SHARES, 0.01)}
         if material.role in {Role.WATER, Role.ADMIXTURE} and (gravity := material.specific_gravity):

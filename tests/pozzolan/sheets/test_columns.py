@@ -2,6 +2,8 @@
 
 import pytest
 
+from pozzolan.concrete.vocabulary import PROPERTIES, Group, Term
+from pozzolan.sheets.units import factor, unit_spelled
 from tests.pozzolan.sheets.helpers import AMOUNTS, FC, MIX, answer, clean, meanings, read, said, values
 
 
@@ -212,3 +214,18 @@ def test_kept_names_are_snake_case_distinct_and_not_in_the_vocabulary():
         "co2_kg_m3_as_given": 300,
         "slump_mm_as_given": 80,
     }
+
+
+@pytest.mark.parametrize("term", PROPERTIES.values(), ids=PROPERTIES)
+def test_every_property_is_read_under_its_name_and_under_its_title(term):
+    value = sum(term.usual) / 2
+    for header in (term.name, term.title):
+        assert values(clean(f'Mix,Age (days),"{header}"\nA,28,{value}\n'), term.name) == [value]
+
+
+@pytest.mark.parametrize(("unit", "typed"), [("mm/√min", "MM / √min"), ("min", "minutes")])
+def test_a_new_property_is_known_by_a_unit_that_has_no_conversions(monkeypatch, unit, typed):
+    term = Term("new", "New", Group.DURABILITY, unit)
+    monkeypatch.setitem(PROPERTIES, term.name, term)
+    assert factor(unit_spelled.__wrapped__(typed), term) == 1
+    assert factor("mm", term) is None
