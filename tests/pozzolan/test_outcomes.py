@@ -23,7 +23,9 @@ from pozzolan.studies.outcome import column_title
 
 FC = "compressive_strength_mpa"
 KEY = re.compile(r"[a-z0-9]_[a-z0-9]|@\d")
-UNITS = {term.unit for term in TERMS.values()} | {"MPa²", "m³", "m³/kg", "kg CO₂e/m³", "kg CO₂e/kg", "kPa per kg CO₂e"}
+UNITS = {term.unit for term in TERMS.values() if term.unit} | {"kg", "m³", "kPa"}
+# After the last comma comes a unit, or one built on it, such as "MPa²" or "kg/m³ per MPa".
+HAS_UNIT = re.compile(rf", (?:{'|'.join(map(re.escape, UNITS))})(?![A-Za-z])[^,]*$| per kg$| in MPa$")
 # Numbers that have no unit, by `table.column`. Whole numbers are counts, and need no entry.
 PURE = re.compile(
     r"(scaled|coefficients|loadings|scores)\..*|curves\.(?!prediction|value).*|k_values\.(k_value|standard_error)"
@@ -71,10 +73,11 @@ def lacking_a_unit(name, table, titles):
     lacking, unit_follows = [], False
     for column in reversed(table.columns):
         title, term = column_title(titles, name, column), term_named(column.partition("@")[0])
-        has_unit = title.rpartition(", ")[2] in UNITS - {""} or re.search(r" per kg$|\bin MPa$", title)
         if table[column].dtype.kind != "f":
             unit_follows = column.endswith("unit")
-        elif not (has_unit or unit_follows or PURE.fullmatch(f"{name}.{column}") or (term and not term.unit)):
+        elif not (
+            HAS_UNIT.search(title) or unit_follows or PURE.fullmatch(f"{name}.{column}") or (term and not term.unit)
+        ):
             lacking.append(f"{name}.{column}")
     return lacking
 
