@@ -22,6 +22,7 @@ from pozzolan.sheets.headers import (
 )
 from pozzolan.sheets.layout import Table
 from pozzolan.sheets.meanings import DIMENSIONS, IGNORE, KEEP, Field, Meaning, mapped_fields
+from pozzolan.sheets.numbers import COMMA, POINT
 from pozzolan.sheets.report import Choice, Options
 from pozzolan.sheets.spellings import SHAPES
 from pozzolan.sheets.units import DOSES, about_dose, factor, units_of
@@ -174,13 +175,18 @@ def _property_for(each: Field, labels: list[str], options: Options) -> str:
         mentioned = [name for name in clues.names or clues.mentions if takes_an_age(name)]
         names += mentioned if len(mentioned) == 1 else []
     if each.clues.unit not in {"", "GPa"} and (to_mpa := factor(each.clues.unit, PROPERTIES[COMPRESSIVE])):
-        values = each.cells.numbers("", point_is_decimal=True).values * to_mpa
-        # No tensile strength is this high.
-        is_high = 2 * ((values > _ONLY_COMPRESSIVE_MPA) & (values < 300)).sum() > (~np.isnan(values)).sum()
-        names += [COMPRESSIVE] * bool(is_high or each.clues.shape == "cube")
+        # The decimal mark is settled later, and 5,120 psi is a strength under only one of them.
+        is_high = any(_are_only_compressive(each.cells.numbers(mark).values * to_mpa) for mark in (POINT, COMMA))
+        names += [COMPRESSIVE] * (is_high or each.clues.shape == "cube")
     if each.clues.unit in {"kN", "kip"}:
         names.append(LOAD)
     return next((name for name in names if fits(name, each)), "")
+
+
+def _are_only_compressive(values_mpa: np.ndarray) -> bool:
+    """No tensile strength is this high."""
+    is_high = (values_mpa > _ONLY_COMPRESSIVE_MPA) & (values_mpa < 300)
+    return bool(2 * is_high.sum() > (~np.isnan(values_mpa)).sum())
 
 
 def _ask_property(unnamed: list[Field], findings: Findings) -> None:

@@ -123,8 +123,9 @@ def _joined(header: str, below: str) -> str:
     unit, clues = _unit(below), read_header(header)
     if not header or not unit:
         return f"{header} {below}"
-    is_said = unit == clues.unit or (clues.is_exact and (term := term_named(clues.phrase)) and is_own_unit(unit, term))
-    return header if is_said else f"{header} ({below.strip('()[]')})"
+    is_named = clues.is_exact and (term := term_named(clues.phrase)) and is_own_unit(unit, term)
+    is_said = unit == clues.unit or (unit == "%" and clues.unit.startswith("% "))  # As under "% of binder".
+    return header if is_said or is_named else f"{header} ({below.strip('()[]')})"
 
 
 def _spread(grid: Grid, row: int, cells: list[str]) -> list[str]:

@@ -15,7 +15,7 @@ from pozzolan.sheets.layout import Table
 from pozzolan.sheets.meanings import IGNORE, KEEP, Field, Meaning
 from pozzolan.sheets.numbers import COMMA, POINT, Numbers, decimal_mark
 from pozzolan.sheets.report import Choice, Options
-from pozzolan.sheets.units import converted, folded, units_of
+from pozzolan.sheets.units import converted, folded, is_own_unit, units_of
 from pozzolan.wording import listing
 
 # Where the median must lie for no other usual unit to be plausible. Other terms go by their `usual` range.
@@ -226,9 +226,8 @@ def _refuse_column(
 def _report(each: Field, term: Term, findings: Findings, bad: np.ndarray, values: np.ndarray) -> None:
     def describe(at: int) -> str:
         if np.isnan(values[at]):
-            return (
-                f"{quoted(each.cells.text.iloc[at])} cannot be read as a number{f' in {term.unit}' * bool(term.unit)}."
-            )
+            unit = term.unit if is_own_unit(each.meaning.unit, term) else each.meaning.unit
+            return f"{quoted(each.cells.text.iloc[at])} cannot be read as a number{f' in {unit}' * bool(unit)}."
         return term.impossibility(values[at]) or f"{term.show(values[at])} is below 0."
 
     if blocks(each):

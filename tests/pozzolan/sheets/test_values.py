@@ -204,3 +204,19 @@ def test_an_exposure_to_heat_is_in_celsius_and_a_room_is_none(unit, furnace, roo
 def test_a_property_of_ones_own_keeps_its_fahrenheit():
     reading = clean("Mix,Age (days),Peak (°F)\nA,1,150\n", mapping={"Peak": "property__peak"})
     assert values(reading, "property__peak") == [150]
+
+
+@pytest.mark.parametrize(
+    "file", ['Mix,Air (%),28d (psi)\nA,2.5,"5,120"\n', "Mix;Air (%);28d (psi)\nA;2,5;5.120\n"], ids=["comma", "point"]
+)
+def test_a_thousands_mark_does_not_hide_that_a_column_holds_strengths(file):
+    assert values(clean(file)) == [pytest.approx(5120 * 0.00689476)]
+
+
+def test_a_row_of_units_may_shorten_a_share_to_percent():
+    file = f"{AMOUNTS},HRWR (% of binder),fc 28d\nkg/m3,kg/m3,kg/m3,kg/m3,%,MPa\n{MIX},1,35\n"
+    assert clean(file).mixes["amounts"][0]["superplasticizer_kg_m3"] == 3.5
+
+
+def test_a_bad_cell_is_spoken_of_in_its_columns_unit():
+    assert "cannot be read as a number in psi" in said(read("Mix,fc 28d (psi)\nA,5000\nB,about 4000\n").problems)
