@@ -36,9 +36,9 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     with installed(arguments.server_url, arguments.redis_url) as ours:
-        ours.add_small_project()
+        first_steps = ours.add_small_project()
         if "small" in arguments.only:
-            show("Small project: commands", features.commands(ours, "small"))
+            show("Small project: commands", [*first_steps, *features.commands(ours, "small")])
             show("Small project: requests", features.requests(ours, "small"))
             show("Small project: library", features.library())
         if "mlflow" in arguments.only and arguments.mlflow:
@@ -46,9 +46,10 @@ def main() -> None:
         if "load" in arguments.only:
             show("Under load", under_load(ours))
         if "large" in arguments.only:
-            ours.add_large_project(arguments.results)
-            show("Large project: commands", features.commands(ours, "large"))
+            first_steps = ours.add_large_project(arguments.results)
+            show("Large project: commands", [*first_steps, *features.commands(ours, "large")])
             show("Large project: requests", features.requests(ours, "large"))
+            show("Both projects: backup", features.backup(ours, arguments.server_url))
 
 
 if __name__ == "__main__":

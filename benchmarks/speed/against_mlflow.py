@@ -17,6 +17,8 @@ from pozzolan.examples import YEH_CSV
 
 VERSIONS = 100
 MODEL = "/api/v1/projects/small/models/strength"
+# With a signature, MLflow checks the names and types of the inputs. Pozzolan always does.
+_MLFLOW_MODELS = ("bare", "signature")
 _COPY_VERSIONS = f"""
 version = Version.objects.get(project__slug="small")
 for number in range(2, {VERSIONS + 1}):
@@ -48,7 +50,8 @@ def _ours(ours: Installation, rows: list[dict]) -> Iterator[tuple[str, float]]:
         promotion = milliseconds(lambda: client.send(f"{MODEL}/versions/{next(numbers)}/approve/", {"note": "Timed"}))
         yield "Promote, ms", promotion["median_ms"]
         for count in (1, 1000):
-            yield f"Predict {count} rows, ms", _median(client, f"{MODEL}/predict/", {"rows": rows[:count]})
+            median = _median(client, f"{MODEL}/predict/", {"rows": rows[:count]})
+            yield from ((f"Predict {count} rows ({kind}), ms", median) for kind in _MLFLOW_MODELS)
 
 
 def _mlflow(server_url: str, python: Path, folder: Path, rows: list[dict]) -> Iterator[tuple[str, float]]:
@@ -77,11 +80,9 @@ def _mlflow(server_url: str, python: Path, folder: Path, rows: list[dict]) -> It
             yield "List 100 versions, ms", _median(client, f"{api}/model-versions/search?filter=name%3D%27strength%27")
             yield "Promote, ms", _median(client, f"{api}/registered-models/alias", *aliases)
             yield "Get the champion, ms", _median(client, f"{api}/registered-models/alias?name=strength&alias=champion")
-    with serving(
-        [mlflow, "models", "serve", f"--model-uri={model}", "--env-manager=local", *address], "/ping", environment
-    ) as server:
-        for count in (1, 1000):
-            yield (
-                f"Predict {count} rows, ms",
-                _median(Client(server), "/invocations", {"dataframe_records": rows[:count]}),
-            )
+    for kind in _MLFLOW_MODELS:
+        command = [mlflow, "models", "serve", f"--model-uri={model / kind}", "--env-manager=local", *address]
+        with serving(command, "/ping", environment) as server:
+            for count in (1, 1000):
+                median = _median(Client(server), "/invocations", {"dataframe_records": rows[:count]})
+                yield f"Predict {count} rows ({kind}), ms", median

@@ -4,73 +4,34 @@ import json
 import os
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import psycopg2
 
 from benchmarks.speed.harness import milliseconds
 from benchmarks.speed.projects import MIX, STRENGTH, Installation
-from benchmarks.support import POZZOLAN, timed
+from benchmarks.support import POZZOLAN, new_database, timed
 from pozzolan.examples import YEH_CSV
 
-_LOOKUPS = [
-    *[
-        "",
-        "mixes/",
-        "mixes/?q={code}",
-        "mixes/?lab={lab}",
-        "mixes/{mix}/",
-        "materials/",
-        "imports/",
-        "imports/{upload}/",
-    ],
-    *[
-        "results/",
-        "results/?p=200",
-        "results/?q={code}",
-        "results/?q=absent",
-        "results/?lab={lab}",
-        "results/{result}/",
-    ],
-    *[
-        f"results/?property={STRENGTH}&o=-2",
-        "results/?status=retired",
-        "due/",
-        "batches/",
-        "jobs/",
-        "members/",
-        "audit-log/",
-    ],
-    *[
-        "models/",
-        "models/strength/",
-        "models/strength/versions/1/",
-        "models/strength/predict/",
-        "rankings/",
-        "rankings/{ranking}/",
-    ],
-    *["studies/", "studies/{study}/", "comparisons/"],
-]
-_API_LOOKUPS = [
-    *["mixes/", "mixes/?mix={code}", "mixes/{mix}/", "results/", "results/?mix={code}", "results/?lab={lab}"],
-    *[
-        "results/?age_days=28",
-        "results/?batch=absent",
-        "results/{result}/",
-        "results/{result}/uses/",
-        "specimens/",
-        "jobs/",
-    ],
-    *["models/", "models/strength/versions/1/review/", "rankings/", "studies/", "flags/"],
-]
-# These read every result of the project.
-_ANALYSES = [
-    "rankings/new/",
-    "studies/new/kinetics/",
-    "quality/overview/",
-    "quality/replicates/",
-    "quality/between-labs/",
-]
+# With the searches and filters that cost most: those that match nothing, and those that match many rows far apart.
+_PAGES = """
+    . mixes/ mixes/?q={code} mixes/?q=absent mixes/?lab={lab} mixes/{mix}/ materials/ imports/ imports/{upload}/
+    results/ results/?p=20 results/?q={code} results/?q=77 results/?q=absent results/?lab={lab} results/{result}/
+    results/?property=compressive_strength_mpa&o=-2 results/?status=retired due/ batches/ jobs/ members/ audit-log/
+    models/ models/strength/ models/strength/versions/1/ models/strength/versions/1/explanations/shap/
+    models/strength/predict/ rankings/ rankings/{ranking}/ studies/ studies/{carbon}/ studies/{kinetics}/ comparisons/
+"""
+_API = """
+    mixes/ mixes/?mix={code} mixes/?source=absent mixes/{mix}/ results/ results/?offset={deep} results/?mix={code}
+    results/?lab={lab} results/?age_days=28 results/?age_days=5 results/?source=absent results/?batch=absent
+    results/{result}/ results/{result}/uses/ specimens/ jobs/ models/ models/strength/versions/1/review/
+    rankings/ rankings/{ranking}/ studies/ studies/{carbon}/ flags/
+"""
+# These work through the project's results.
+_ANALYSIS_PAGES = """
+    rankings/new/ studies/new/kinetics/ quality/overview/ quality/replicates/ quality/control/ quality/between-labs/
+"""
 _RANK = ["rank", "--maximize", f"{STRENGTH}@28", "--minimize", "co2_kg_m3"]
 _COMMANDS = [
     ["models"],
@@ -106,34 +67,39 @@ def commands(ours: Installation, project: str) -> Iterator[dict[str, Any]]:
 
 
 def requests(ours: Installation, project: str) -> Iterator[dict[str, Any]]:
-    """After `commands`, which save the ranking and the study."""
+    """After `commands`, which save the ranking, the studies and the explanation."""
     with ours.web() as server:
         pages, api, base = ours.client(server, for_pages=True), ours.client(server), f"/api/v1/projects/{project}/"
 
-        def first(path: str) -> dict[str, Any]:
-            return json.loads(api.send(base + path))["results"][0]
+        def listed(path: str) -> list[dict[str, Any]]:
+            return json.loads(api.send(base + path))["results"]
 
-        result, mix = first("results/"), first("mixes/")
+        result, mix = listed("results/")[0], listed("mixes/")[0]
         names = {"result": result["id"], "mix": mix["id"], "code": mix["mix"], "lab": result["lab"].replace(" ", "+")}
-        names |= {"upload": result["origin"], "ranking": first("rankings/")["id"], "study": first("studies/")["id"]}
-        inputs = {"rows": [MIX]}
+        names |= {"upload": result["origin"], "ranking": listed("rankings/")[0]["id"]}
+        names |= {study["kind"]: study["id"] for study in listed("studies/")}
+        names["deep"] = int(0.9 * max(each["report"]["results"] for each in listed("imports/")))
         logged = {"mix": mix["mix"], "property": "slump_mm", "value": 90}
+        asking = [f"models/strength/{action}/" for action in ("predict", "explain", "assess")]
         calls = [
-            *(("page", path, pages, f"/projects/{project}/", None) for path in _LOOKUPS),
-            *(("API", path, api, base, None) for path in _API_LOOKUPS),
-            *(
-                ("API write", f"models/strength/{action}/", api, base, inputs)
-                for action in ("predict", "explain", "assess")
-            ),
-            ("API write", "results/", api, base, logged),
-            *(("analysis page", path, pages, f"/projects/{project}/", None) for path in _ANALYSES),
+            *(("page", path, None) for path in _PAGES.split()),
+            *(("API", path, None) for path in [*_API.split(), "export.csv"]),
+            *(("API POST", path, {"rows": [MIX]}) for path in asking),
+            ("API POST", "results/", logged),
+            *(("analysis page", path, None) for path in _ANALYSIS_PAGES.split()),
         ]
-        for kind, path, client, prefix, body in calls:
-            address = prefix + path.format(**names)
-            if path != "results/?p=200" or project == "large":
-                yield {"kind": kind, "path": path} | milliseconds(
-                    lambda c=client, a=address, b=body: c.send(a, b), most=20
-                )
+        for kind, path, body in calls:
+            client, prefix = (api, base) if "API" in kind else (pages, f"/projects/{project}/")
+            send = partial(client.send, prefix + path.format(**names).removeprefix("."), body)
+            yield {"kind": kind, "path": path} | milliseconds(send, most=20)
+
+
+def backup(ours: Installation, server_url: str) -> Iterator[dict[str, Any]]:
+    file = ours.folder / "backup.zip"
+    yield {"command": "backup"} | timed([*POZZOLAN, "backup", str(file)], ours.environment)
+    with new_database(server_url) as url:
+        restored = timed([*POZZOLAN, "restore", str(file)], ours.environment | {"DATABASE_URL": url})
+    yield {"command": f"restore, from {file.stat().st_size / 1e6:.0f} MB"} | restored
 
 
 def library() -> Iterator[dict[str, Any]]:

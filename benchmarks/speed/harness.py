@@ -76,11 +76,11 @@ def serving(command: list[str], first_page: str, environment: dict[str, str]) ->
 
 
 def milliseconds(call: Callable[[], object], *, most: int = 200, seconds: float = 2) -> dict[str, float]:
-    """After one call that is not counted: as many as fit in the time, and at least three."""
-    call()
+    """The first call, which may load code or fill a cache. Then as many as fit in the time, and at least three."""
     times: list[float] = []
-    while len(times) < 3 or (len(times) < most and sum(times) < seconds):
+    while len(times) <= 3 or (len(times) <= most and sum(times[1:]) < seconds):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
-    return {"median_ms": 1000 * float(np.median(times)), "p95_ms": 1000 * float(np.quantile(times, 0.95))}
+    first, *later = 1000 * np.array(times)
+    return {"first_ms": float(first), "median_ms": float(np.median(later)), "p95_ms": float(np.quantile(later, 0.95))}

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,37 +11,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from benchmarks.speed.projects import MIX, STRENGTH, Installation
-from benchmarks.support import POZZOLAN
 
-CLIENTS, ROUNDS, FITS, EMPTY_JOBS = 50, 20, 16, 90
+CLIENTS, ROUNDS, FITS, EMPTY_JOBS = 50, 20, 16, 500
 _BASE = "/api/v1/projects/small/"
-_TIME_JOBS = """
-import time
-from experiments.services.training import request_training
-from labs.access import OPERATOR
-project = Project.objects.get(slug="small")
-def wait():
-    while project.jobs.filter(status__in=Job.PENDING).exists():
-        time.sleep(0.02)
-def seconds_for(count, submit):
-    start, jobs = time.perf_counter(), [submit(number) for number in range(count)]
-    wait()
-    assert all(Job.objects.get(pk=job.pk).status == {status!r} for job in jobs)
-    return time.perf_counter() - start
-def fit(number):
-    return request_training(project=project, target={target!r}, name=f"fit {{number}}", queue=True, actor=OPERATOR)
-def nothing(number):
-    from worker import ledger
-    empty = {{"kind": "study", "title": "Empty", "parameters": {{"kind": "none"}}}}
-    return ledger.submit(**empty, project=project, queue=True, actor=OPERATOR)
-seconds_for(4, {work})  # The workers import the learners.
-print(seconds_for({count}, {work}))
-"""
+_WITH_EMPTY_JOBS = [sys.executable, "-m", "benchmarks.speed.jobs"]
 
 
 @contextmanager
 def _workers(ours: Installation, count: int) -> Iterator[None]:
-    command = [*POZZOLAN, "worker", "--queue=training"]
+    command = [*_WITH_EMPTY_JOBS, "worker", "--queue=training"]
     environment = os.environ | ours.environment | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     workers = [subprocess.Popen(command, env=environment, **quiet) for _ in range(count)]
@@ -82,18 +61,17 @@ def under_load(ours: Installation) -> Iterator[dict[str, Any]]:
     yield {"measure": f"... writes lost, of {CLIENTS * ROUNDS}", "value": CLIENTS * ROUNDS - stored}
     yield {"measure": "... requests a second", "value": 2 * CLIENTS * ROUNDS / seconds}
 
-    seconds_by_workers = {}
+    fits_seconds = {}
     for count in (1, 2):
         with _workers(ours, count):
-            seconds_by_workers[count] = float(
-                ours.evaluate(_TIME_JOBS.format(work="fit", count=FITS, status="done", target=STRENGTH))
+            fits_seconds[count], empty_seconds = (
+                _seconds_for(ours, "fit", FITS),
+                _seconds_for(ours, "nothing", EMPTY_JOBS),
             )
-            empty = float(
-                ours.evaluate(_TIME_JOBS.format(work="nothing", count=EMPTY_JOBS, status="failed", target=STRENGTH))
-            )
-        yield {
-            "measure": f"{FITS} equal trainings on {count} one-thread workers, s",
-            "value": seconds_by_workers[count],
-        }
-        yield {"measure": "... jobs a second that are refused at once", "value": EMPTY_JOBS / empty}
-    yield {"measure": "Speed-up from the second worker", "value": seconds_by_workers[1] / seconds_by_workers[2]}
+        yield {"measure": f"{FITS} equal trainings on {count} one-thread workers, s", "value": fits_seconds[count]}
+        yield {"measure": "... empty jobs a second", "value": EMPTY_JOBS / empty_seconds}
+    yield {"measure": "Speed-up from the second worker", "value": fits_seconds[1] / fits_seconds[2]}
+
+
+def _seconds_for(ours: Installation, work: str, count: int) -> float:
+    return float(ours.evaluate(f"from benchmarks.speed import jobs; print(jobs.seconds_for(jobs.{work}, {count}))"))

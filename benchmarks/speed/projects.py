@@ -1,6 +1,5 @@
 """The projects that are timed, and an installation that holds them."""
 
-import json
 import os
 import subprocess
 import tempfile
@@ -9,9 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from benchmarks.speed.harness import Client, Server, serving
-from benchmarks.support import POZZOLAN, made_up_results, new_database
+from benchmarks.support import POZZOLAN, made_up_results, new_database, timed
 from pozzolan.examples import YEH_CSV
 
 STRENGTH = "compressive_strength_mpa"
@@ -51,23 +51,30 @@ class Installation:
     def evaluate(self, code: str) -> str:
         return self.run("shell", "--verbosity=0", "--command", code).strip()
 
-    def add_project(self, name: str, file: Path, lab: str) -> None:
-        self.run("import", file, "--project", name, "--lab", lab)
+    def add_project(self, name: str, file: Path, lab: str) -> list[dict[str, Any]]:
+        """Gives the times of the import and the training."""
+        commands = [
+            ["import", str(file), "--lab", lab],
+            ["train", "--target", STRENGTH, "--model", "strength", "--learner", "xgboost"],
+        ]
+        times = [
+            {"command": each[0]} | timed([*POZZOLAN, *each, "--project", name], self.environment) for each in commands
+        ]
         self.run("member", "add", "manager", "--project", name, "--lab", lab, "--role", "manager")
-        self.run("train", "--project", name, "--target", STRENGTH, "--model", "strength", "--learner", "xgboost")
         self.run("approve", "strength", 1, "--project", name, "--note", "For the benchmark")
+        # As autovacuum would have, within a minute or two.
+        self.evaluate("from django.db import connection; connection.cursor().execute('VACUUM ANALYZE')")
+        return times
 
-    def add_small_project(self) -> None:
-        self.add_project("small", YEH_CSV, "Yeh")
+    def add_small_project(self) -> list[dict[str, Any]]:
+        return self.add_project("small", YEH_CSV, "Yeh")
 
-    def add_large_project(self, results: int) -> None:
+    def add_large_project(self, results: int) -> list[dict[str, Any]]:
         table = made_up_results(results, ages_days=[3, 7, 28, 56, 90] * 2)
         table.assign(lab=[f"Lab {row // 10 % LABS}" for row in range(results)]).to_csv(
             self.folder / "large.csv", index=False
         )
-        self.add_project("large", self.folder / "large.csv", "Lab 0")
-        # As autovacuum would have, within a minute or two.
-        self.evaluate("from django.db import connection; connection.cursor().execute('VACUUM ANALYZE')")
+        return self.add_project("large", self.folder / "large.csv", "Lab 0")
 
     @contextmanager
     def web(self, processes: int = 1) -> Iterator[Server]:
@@ -87,9 +94,6 @@ class Installation:
     def client(self, server: Server, *, for_pages: bool = False) -> Client:
         header = "Cookie" if for_pages else "Authorization"
         return Client(server, **{header: self._credentials[header]})
-
-    def json(self, *arguments: object) -> list | dict:
-        return json.loads(self.run(*arguments, "--json"))
 
 
 @contextmanager
