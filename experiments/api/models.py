@@ -1,5 +1,6 @@
 """The API for models, their policies and their champions."""
 
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
@@ -9,7 +10,7 @@ from rest_framework.response import Response
 
 from experiments.api.predictions import Predictions
 from experiments.api.versions import NoteSerializer, VersionSerializer, versions_of
-from experiments.models import Model, Review
+from experiments.models import Model, Review, Version
 from experiments.services import registry
 from experiments.services.retraining import retrain_if_due, set_policy
 from experiments.services.training import request_training
@@ -19,7 +20,7 @@ from worker.api import JobSerializer, accepted
 
 
 class PredictiveModelSerializer(ModelSerializer):
-    champion = serializers.IntegerField(source="champion.number", allow_null=True)
+    champion = serializers.IntegerField(source="champion_number", allow_null=True)
 
     class Meta:
         model = Model
@@ -67,6 +68,10 @@ class Models(mixins.ListModelMixin, mixins.RetrieveModelMixin, Predictions):
     serializer_class = PredictiveModelSerializer
     role_to_write = Role.SCIENTIST
 
+    def get_queryset(self) -> QuerySet[Model]:
+        champion = Version.objects.filter(model=OuterRef("pk"), champion=True)
+        return super().get_queryset().annotate(champion_number=Subquery(champion.values("number")))
+
     @extend_schema(request=TrainSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Trains a version. The model is created with its first one."""
@@ -77,9 +82,8 @@ class Models(mixins.ListModelMixin, mixins.RetrieveModelMixin, Predictions):
     @extend_schema(request=PolicySerializer)
     def partial_update(self, request: Request, model: str) -> Response:
         """Changes the retraining policy."""
-        return self.show(
-            set_policy(model=self.get_object(), **self.valid(PolicySerializer, partial=True), actor=self.actor)
-        )
+        set_policy(model=self.get_object(), **self.valid(PolicySerializer, partial=True), actor=self.actor)
+        return self.show(self.get_object())
 
     @extend_schema(request=None, responses={202: JobSerializer, 204: None})
     @action(detail=True, methods=["post"])

@@ -9,7 +9,9 @@ from types import SimpleNamespace
 import pytest
 from django.apps import apps
 from django.core.management import call_command
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
@@ -122,6 +124,33 @@ def fill(project, manager):
     start_study(project=project, kind="carbon", parameters={}, **asked)
 
 
+def add_more(project):
+    """Another row for every list, by other people."""
+    for number in range(2):
+        person = team.join(project, f"{SECRET}-{number}", "manager", f"{MARKUP} lab {number}")
+        asked = {"project": project, "actor": person.actor}
+        team.import_file(person, f"mix,cement_kg_m3,water_kg_m3,slump_mm\n{SECRET}{number},350,175,80\n")
+        cast_batch(
+            mix=Mix.objects.latest("pk"), specimen_set=[SpecimenGroup(count=2, ages_days=[1])], actor=person.actor
+        )
+        save_ranking(maximize=[f"{team.STRENGTH}@28"], **asked)
+        start_study(kind="carbon", parameters={}, **asked)
+        request_training(target=team.STRENGTH, name=[MODEL, SECRET][number], learner="ridge", queue=True, **asked)
+        team.work_off(project)
+    request_comparison(target=team.STRENGTH, learners=["ridge"], queue=True, **asked)
+    team.work_off(project)
+    log_result(mix=Mix.objects.first(), property=team.STRENGTH, value=260, age_days=28, actor=person.actor)
+    screen_new_results()
+
+
+def query_count(person, route):
+    client = client_of(person, route)
+    client.get(address(route, person.project.slug))
+    with CaptureQueriesContext(connection) as queries:
+        client.get(address(route, person.project.slug))
+    return len(queries)
+
+
 @pytest.fixture(scope="module")
 def world(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock():
@@ -129,9 +158,14 @@ def world(django_db_setup, django_db_blocker):
         closed = team.new_project(f"Closed {MARKUP}")
         manager = team.join(closed, f"{SECRET}-manager", "manager", MARKUP)
         fill(closed, manager)
+        log_result(mix=Mix.objects.first(), property="slump_mm", value=80, actor=manager.actor)
+        few_rows_queries = {route: query_count(manager, route) for route in VIEWS}
+        add_more(closed)
         viewer = team.join(closed, f"{SECRET}-viewer", "viewer", MARKUP)
         outsider = team.join(team.new_project("Own"), "outsider", "manager", "South")
-    yield SimpleNamespace(closed=closed.slug, manager=manager, viewer=viewer, outsider=outsider)
+    yield SimpleNamespace(
+        closed=closed.slug, manager=manager, viewer=viewer, outsider=outsider, queries=few_rows_queries
+    )
     with django_db_blocker.unblock():
         call_command("flush", interactive=False)
 
@@ -187,6 +221,11 @@ def test_a_manager_reaches_every_route_and_users_text_stays_text(world, route):
     assert response.status_code in {200, 405}
     if response["Content-Type"].startswith("text/html"):
         assert f"{SECRET}<img".encode() not in response.getvalue()
+
+
+@pytest.mark.parametrize("route", VIEWS)
+def test_more_rows_take_no_more_queries(world, route):
+    assert query_count(world.manager, route) <= world.queries[route]
 
 
 @pytest.mark.parametrize("route", IN_PROJECT)
