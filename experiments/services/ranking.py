@@ -17,7 +17,7 @@ from labs.validation import save_valid
 from mixes.tables import materials_of, whole_table
 from pozzolan.decide.firmness import firmness, needs_a_job
 from pozzolan.decide.ranking import rank_mixes
-from pozzolan.studies.outcome import label_of, listing, sentence
+from pozzolan.wording import label_of, listing, sentence
 from worker import ledger
 from worker.models import Job
 from worker.runner import Commit, Progress

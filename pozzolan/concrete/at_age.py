@@ -12,14 +12,12 @@ from pozzolan.concrete.likeness import (
     MIX,
     SPECIMEN,
     batch_numbers,
-    check_where,
     did_you_mean,
     group_numbers,
     mix_keys,
     narrowed,
     numbers,
     results_of,
-    unlike,
 )
 from pozzolan.concrete.vocabulary import PROPERTIES, Group, is_property
 from pozzolan.errors import Refusal
@@ -68,20 +66,8 @@ def results_behind(
     return rows
 
 
-def value_per_mix(table: pd.DataFrame, name: str, *, where: Mapping[str, str] | None = None) -> pd.DataFrame:
-    """`value`, the mean of batch means, and `count`, the specimens behind it, for each mix that has any.
-
-    The index is `mix`, or `mix` and `mix_lab` if the table has both. Unlike results are refused until `where` chooses.
-    """
-    check_where(table, where or {})
-    rows = results_behind(table, name, where=where)
-    if causes := unlike(rows, name):
-        raise Refusal(*causes)
-    return mean_per_mix(rows, split_name(name)[0])
-
-
 def mean_per_mix(rows: pd.DataFrame, column: str) -> pd.DataFrame:
-    """As `value_per_mix`, of results that are already chosen."""
+    """`value`, the mean of batch means, and `count`, the specimens behind it. The index is the mix, with its lab."""
     keys = mix_keys(rows)
     means = mean_of_batches(rows, column, group_numbers(rows, *keys))
     return means.set_axis(rows[keys].drop_duplicates().set_index(keys).index)

@@ -111,7 +111,7 @@ def narrowed(table: pd.DataFrame, name: str, where: Mapping[str, str]) -> pd.Dat
     return rows[keep]
 
 
-def unlike(rows: pd.DataFrame, name: str, columns: Iterable[str] = ("mix_type", *SPECIMEN, *EXPOSURE)) -> list[str]:
+def unlike(rows: pd.DataFrame, name: str, columns: Iterable[str]) -> list[str]:
     """Why these rows cannot be compared, with the choices that settle it. A blank conflicts with nothing."""
     return [
         f"{title_of(name)}: the results differ in {title_of(column).split(',')[0].lower()}. "

@@ -79,4 +79,6 @@ def _one_type(column: pd.Series) -> pd.Series:
     """Numbers as floats and all else as text (dates in ISO form), since a Parquet column has one type."""
     term = term_named(str(column.name))
     is_number = term.type is Type.NUMBER if term else pd.api.types.is_numeric_dtype(column.infer_objects())
+    if term is None and not is_number:  # Pit 12 is not pit "12.0".
+        column = column.map(lambda cell: f"{cell:.0f}" if isinstance(cell, float) and cell.is_integer() else cell)
     return column.astype(float if is_number else "str")

@@ -8,6 +8,7 @@ from pozzolan.learn.folds import describes_mix
 from pozzolan.learn.model import Model
 
 _CURVE_POINTS = 40
+_CLOSEST_TESTS = 10_000  # Ordering all of a large project's would take longer than the rest of an answer.
 
 
 def curve_over_age(model: Model, row: pd.DataFrame) -> pd.DataFrame | None:
@@ -28,6 +29,8 @@ def nearest_tests(model: Model, tests: pd.DataFrame, row: pd.DataFrame, count: i
             values, wanted = stored[:, place], asked[place]
             gaps = (values != wanted) * 1.0 if column.choices else (values - wanted) / (np.nanstd(values) or 1.0)
             squares += np.where(np.isnan(values) | np.isnan(wanted), np.isnan(values) != np.isnan(wanted), gaps**2)
+    is_close = squares <= np.sort(squares)[:_CLOSEST_TESTS][-1]
+    tests, squares = tests[is_close], squares[is_close]
     age_gaps = (np.log1p(numbers(tests, "age_days")) - np.log1p(numbers(row, "age_days").iloc[0])).abs()
     ranked = tests.assign(distance=np.sqrt(squares)).iloc[np.lexsort((age_gaps.fillna(0), squares))]
     return ranked.drop_duplicates(present(tests, *MIX)).head(count)

@@ -6,6 +6,7 @@ In the matrix, text is the position of its choice, and anything blank or never s
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any, Self
 
 import numpy as np
@@ -70,7 +71,7 @@ class Column:
         return {choice: float(code) for code, choice in enumerate(self.choices)}
 
     def encode(self, values: Array) -> Array:
-        return np.array([self._codes.get(text, np.nan) for text in values]) if self.choices else values
+        return np.fromiter(map(self._codes.get, values, repeat(np.nan)), float) if self.choices else values
 
     def excludes(self, values: Array) -> Array:
         """Which values lie outside what training saw."""

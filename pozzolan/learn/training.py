@@ -7,6 +7,8 @@ import pandas as pd
 
 from pozzolan.learn.dataset import TrainingSet
 from pozzolan.learn.folds import held_out_masks
+from pozzolan.learn.inputs import Array
+from pozzolan.learn.learners import LEARNERS
 from pozzolan.learn.metrics import score
 from pozzolan.learn.model import Model
 from pozzolan.learn.progress import Progress, Report
@@ -61,6 +63,17 @@ def train(data: TrainingSet, recipe: Recipe, progress: Report | None = None) -> 
 
 def follow(recipe: Recipe, sample: Sample, progress: Progress) -> tuple[Model, Parameters, list[Trial]]:
     """Tunes, fits and calibrates on this sample alone."""
+    parameters, trials, rest = _tuned(recipe, sample, progress)
+    return Model.fit(sample, recipe.learner, parameters, recipe.seed, rest), parameters, trials
+
+
+def predictions_from(recipe: Recipe, sample: Sample, X: Array, progress: Progress) -> Array:
+    """What the model from `follow` would predict. Without intervals, most learners need one fit in place of six."""
+    parameters, _, rest = _tuned(recipe, sample, progress)
+    predictor = LEARNERS[recipe.learner].predictor.fit(sample, parameters, recipe.seed, rest)
+    return np.clip(predictor.predict(X), *sample.possible)
+
+
+def _tuned(recipe: Recipe, sample: Sample, progress: Progress) -> tuple[Parameters, list[Trial], Progress]:
     split = recipe.trials / (recipe.trials + 5) if recipe.tuner else 0
-    parameters, trials = tune(recipe, sample, progress.part(0, split))
-    return Model.fit(sample, recipe.learner, parameters, recipe.seed, progress.part(split, 1)), parameters, trials
+    return *tune(recipe, sample, progress.part(0, split)), progress.part(split, 1)

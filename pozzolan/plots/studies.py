@@ -28,8 +28,9 @@ def kinetics(tables: Tables, parameters: Parameters) -> Figures:
     ordered = fits.sort_values("fu_mpa", ascending=False)
     shown = ordered.iloc[np.unique(np.linspace(0, len(fits) - 1, len(style.SERIES)).round().astype(int))]
     keys, traces = present(fits, *MIX), []
+    of_shown = points[points["mix"].isin(shown["mix"])]
     for place, (label, colour) in enumerate(zip(style.mix_labels(shown), style.SERIES, strict=False)):
-        fit, own = shown.iloc[place], points.merge(shown[keys].iloc[place : place + 1])
+        fit, own = shown.iloc[place], of_shown.merge(shown[keys].iloc[place : place + 1])
         ages = 1.15 * own["age_days"].max() * np.linspace(0, 1, 60) ** 2
         traces.append(marks.line(ages, fit["fu_mpa"] * ages / (fit["k_days"] + ages), label, colour))
         traces.append(marks.dots(own["age_days"], own[strength], [label] * len(own), colour, showlegend=False))

@@ -81,8 +81,8 @@ def titled(adjective: str, name: str) -> str:
 
 def mix_labels(table: pd.DataFrame) -> list[str]:
     if "mix_lab" in table and table["mix_lab"].nunique() > 1:
-        return [f"{mix} ({lab})" for mix, lab in zip(table["mix"], table["mix_lab"], strict=True)]
-    return [str(mix) for mix in table["mix"]]
+        return [f"{mix} ({lab})" for mix, lab in zip(table["mix"].tolist(), table["mix_lab"].tolist(), strict=True)]
+    return [str(mix) for mix in table["mix"].tolist()]
 
 
 def thinned(table: pd.DataFrame, limit: int = MAX_POINTS) -> pd.DataFrame:

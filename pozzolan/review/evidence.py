@@ -13,7 +13,7 @@ from pozzolan.learn.inputs import Array, group_of
 from pozzolan.learn.model import Model
 from pozzolan.learn.progress import Progress
 from pozzolan.learn.recipe import Recipe
-from pozzolan.learn.training import follow
+from pozzolan.learn.training import predictions_from
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,7 @@ class Candidate:
         sample, predicted = self.data.sample, np.full(self.data.rows, np.nan)
         for fold, part in progress.over(np.unique(folds[folds >= 0]).tolist()):
             held = folds[sample.positions] == fold
-            model, _, _ = follow(self.recipe, sample[~held], part)
-            predicted[sample.positions[held]] = model.predict(sample.X[held])
+            predicted[sample.positions[held]] = predictions_from(self.recipe, sample[~held], sample.X[held], part)
         return predicted
 
 

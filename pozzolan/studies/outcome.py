@@ -9,12 +9,9 @@ import pandas as pd
 
 from pozzolan.concrete.vocabulary import title_of, unit_of
 from pozzolan.studies.parameters import Parameter, read_parameters
-from pozzolan.wording import label_of, listing, sentence
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
-
-__all__ = ["Method", "Outcome", "Tables", "column_title", "label_of", "listing", "sentence", "with_unit_column"]
 
 Tables = Mapping[str, pd.DataFrame]
 

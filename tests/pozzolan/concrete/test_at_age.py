@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pozzolan.concrete.at_age import value_per_mix, value_per_result
+from pozzolan.concrete.at_age import mean_per_mix, results_behind, split_name, value_per_result
+from pozzolan.concrete.likeness import SPECIMEN, unlike
 from pozzolan.errors import Refusal
 
 FC = "compressive_strength_mpa"
@@ -10,6 +11,10 @@ FC = "compressive_strength_mpa"
 
 def table(strengths, **columns):
     return pd.DataFrame({"mix": "A", "age_days": 28.0, FC: strengths} | columns)
+
+
+def value_per_mix(results, name, where=None):
+    return mean_per_mix(results_behind(results, name, where=where), split_name(name)[0])
 
 
 def test_the_value_is_the_mean_of_batch_means():
@@ -72,8 +77,7 @@ def test_a_name_that_means_no_one_value_is_refused(name, message):
 
 def test_cubes_and_cylinders_are_never_averaged():
     results = table([40, 32], specimen_shape=["cube", "cylinder"])
-    with pytest.raises(Refusal, match="specimen_shape=cube or specimen_shape=cylinder"):
-        value_per_mix(results, FC)
+    assert "specimen_shape=cube or specimen_shape=cylinder" in unlike(results, FC, SPECIMEN)[0]
     assert value_per_mix(results, FC, where={"specimen_shape": "Cylinder"})["value"].item() == 32
 
 

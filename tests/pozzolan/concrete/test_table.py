@@ -29,6 +29,6 @@ def test_each_result_fills_the_column_of_its_own_property():
     )
     table = result_table(MIXES, results)
     assert table["mix"].tolist() == ["B", "A"]
-    assert table["plant"].tolist() == ["north", "3.0"]
+    assert table["plant"].tolist() == ["north", "3"]
     np.testing.assert_equal(table[["slump_mm", "rcpt_coulombs"]].to_numpy(), [[90, np.nan], [np.nan, 900]])
     assert "source" not in table
