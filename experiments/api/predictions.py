@@ -17,19 +17,13 @@ from experiments.models import Model, Version
 from experiments.services.registry import champion_to_serve, find_version
 from experiments.services.serving import assess, require_known_names, trained_model
 from labs.models import Role
-from labs.rest.parsers import QuestionParser
+from labs.rest.parsers import JSONParser
 from labs.rest.serializers import ROWS, Serializer
 from labs.rest.views import JSONRenderer, ProjectViewSet, records
 
 MAX_ROWS_TO_PREDICT = 10_000
 MAX_ROWS_TO_EXPLAIN = 200
 Columns = dict[str, np.ndarray]
-_ASKING: dict[str, Any] = {
-    "detail": True,
-    "methods": ["post"],
-    "role_to_write": Role.VIEWER,
-    "parser_classes": [QuestionParser],
-}
 
 
 @extend_schema_field(ROWS)
@@ -72,6 +66,20 @@ class AssessSerializer(PredictSerializer):
 class AnswerSerializer(Serializer):
     version = serializers.IntegerField()
     rows = serializers.ListField(child=serializers.DictField())
+
+
+class RowsParser(JSONParser):
+    def to_check(self, data: Any) -> list[Any]:
+        """All but the rows, which are never stored and have their own, faster checks."""
+        return [data | {"rows": None} if isinstance(data, dict) else data]
+
+
+_ASKING: dict[str, Any] = {
+    "detail": True,
+    "methods": ["post"],
+    "role_to_write": Role.VIEWER,
+    "parser_classes": [RowsParser],
+}
 
 
 class Predictions(ProjectViewSet):

@@ -44,6 +44,12 @@ def test_nothing_is_silently_taken_as_zero(champion, viewer):
     assert (answer["in_range"], answer["outside"]) == (False, "water_kg_m3")
 
 
+def test_deeply_nested_values_are_refused(champion, viewer):
+    for body in ['{"rows": [{"age_days": DEEP}]}', '{"rows": [{"age_days": 7}], "version": DEEP}']:
+        nested = body.replace("DEEP", "[" * 1010 + "]" * 1010)
+        viewer.api("POST", "models/strength/predict/", nested, content_type="application/json", status=400)
+
+
 def test_an_export_is_a_valid_input(champion, tmp_path):
     commands.run("export", "--project", "bridge-deck", "--output", tmp_path / "export.xlsx")
     assert commands.table("predict", tmp_path / "export.xlsx", *MODEL)["prediction"].notna().sum() == 52

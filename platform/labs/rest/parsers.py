@@ -13,28 +13,20 @@ MAX_DEPTH = 20
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 
 
-class QuestionParser(parsers.JSONParser):
-    """For a request of which nothing is stored."""
-
-    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
-        return _decoded(stream.read())
-
-
 class JSONParser(parsers.JSONParser):
+    def to_check(self, data: Any) -> list[Any]:
+        return [data]
+
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
         content = stream.read()
-        data = _decoded(content)
+        try:
+            data = orjson.loads(content)
+        except orjson.JSONDecodeError as error:
+            raise ParseError(f"The JSON cannot be read: {error}.") from None
         if b"\\u0000" in content and _NUL.search(content):
             raise ParseError("Text cannot hold a NUL character.")
-        _require_storable([data])
+        _require_storable(self.to_check(data))
         return data
-
-
-def _decoded(content: bytes) -> Any:
-    try:
-        return orjson.loads(content)
-    except orjson.JSONDecodeError as error:
-        raise ParseError(f"The JSON cannot be read: {error}.") from None
 
 
 def _require_storable(values: list[Any]) -> None:

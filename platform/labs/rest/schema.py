@@ -8,6 +8,10 @@ _ERROR = {
     "required": ["causes"],
 }
 _ERRORS = {"4XX": "Refused, and nothing was stored.", "503": "The database is busy or cannot be reached."}
+_FROM_THE_SERVER = {
+    "description": "The web server turns away an address of more than 4,094 characters before the API sees it.",
+    "content": {"text/html": {"schema": {"type": "string"}}},
+}
 
 
 def add_errors_and_csv(result: dict[str, Any], **context: object) -> dict[str, Any]:
@@ -19,4 +23,5 @@ def add_errors_and_csv(result: dict[str, Any], **context: object) -> dict[str, A
                 if "text/csv" in response.get("content", {}):
                     response["content"]["text/csv"] = {"schema": {"type": "string"}}
             operation["responses"] |= {code: {"description": text, "content": error} for code, text in _ERRORS.items()}
+            operation["responses"]["414"] = _FROM_THE_SERVER
     return result
