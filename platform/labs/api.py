@@ -51,12 +51,13 @@ class Tokens(mixins.ListModelMixin, ViewSet):
 
 
 class ProjectSerializer(ModelSerializer):
+    slug = serializers.CharField(read_only=True)  # A SlugField's pattern would tell clients that it is ASCII.
     lab = serializers.CharField(write_only=True, required=False, help_text="On creation: the lab that you join.")
 
     class Meta:
         model = Project
         fields = ["slug", "name", "description", "needs_second_person", "data_revision", "lab"]
-        read_only_fields = ["slug", "data_revision"]
+        read_only_fields = ["data_revision"]
 
 
 class Projects(mixins.ListModelMixin, ViewSet):
