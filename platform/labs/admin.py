@@ -28,6 +28,13 @@ def _spoken(action: str) -> str:
     return action.replace(".", ": ").replace("_", " ").capitalize()
 
 
+def _rounded(detail: Any) -> Any:
+    """A strength that was worked out from a load has sixteen digits."""
+    if isinstance(detail, dict):
+        return {name: _rounded(inner) for name, inner in detail.items()}
+    return f"{detail:.6g}" if isinstance(detail, float) else detail
+
+
 class ActionFilter(admin.SimpleListFilter):
     title = parameter_name = "action"
 
@@ -58,4 +65,4 @@ class AuditEntryAdmin(ProjectAdmin):
 
     @admin.display(description="details")
     def particulars(self, entry: AuditEntry) -> str:
-        return in_words(entry.summary())
+        return in_words(AuditEntry(details=_rounded(entry.details)).summary())

@@ -1,12 +1,15 @@
 """Pages speak as a lab does, with a unit on each number."""
 
+import pandas as pd
 import pytest
 
 from experiments.services.training import request_explanation, request_training
 from labs.access import OPERATOR
 from labs.accounts import create_user
-from labs.templatetags.pages import in_words
+from labs.templatetags.pages import in_words, table
 from mixes.models import Mix
+from mixes.services.mixes import create_mix
+from mixes.services.results import log_result
 from tests.support.team import STRENGTH, Person, work_off
 
 
@@ -44,6 +47,17 @@ def test_jobs_and_refusals_name_a_property_in_words(project, scientist, study):
         assert STRENGTH not in page
     log = project.url("result-new", Mix.objects.earliest("pk").pk)
     assert "Slump is measured on fresh" in browser.post(log, {"property": "slump_mm", "value": 80, "age_days": 7}).text
+
+
+def test_the_audit_log_rounds_a_value(project, technician):
+    mix = create_mix(project=project, code="C30", actor=technician.actor)
+    log_result(mix=mix, property=STRENGTH, value=100 / 3, age_days=28, actor=technician.actor)
+    assert "value: 33.3333<" in technician.browser.get(project.url("audit-log")).text
+
+
+def test_a_tables_headings_are_words_and_its_symbols_keep_their_case():
+    headers = table(pd.DataFrame(columns=["slump_mm", "left_out", "r"]))["headers"]
+    assert [heading for heading, _ in headers] == ["Slump, mm", "Left out", "r"]
 
 
 def test_an_administrator_joins_a_lab_before_storing_records(project, technician):

@@ -120,7 +120,8 @@ def table(frame: "pd.DataFrame", titles: Mapping[str, str] | None = None, limit:
 
 
 def _heading(name: str, title: str) -> str:
-    return title if title != name else name[:1].upper() + name[1:].replace("_", " ")
+    is_symbol = len(name) == 1  # Pearson's r is not R.
+    return title if title != name or is_symbol else name[:1].upper() + name[1:].replace("_", " ")
 
 
 def _text(cell: object) -> object:
