@@ -9,6 +9,7 @@ from django.http import HttpResponse
 
 from experiments.models import Version
 from experiments.pages.models import InModel
+from experiments.services.recall import with_recalls
 from experiments.services.registry import find_version
 from experiments.services.serving import assess
 from labs.access import within
@@ -56,7 +57,7 @@ class PredictPage(InModel, ProjectFormPage):
     def content(self) -> dict[str, Any]:
         mixes = within(self.project, Mix.objects.current()).order_by("-pk")
         return {
-            "version": self.version,
+            "version": with_recalls([self.version])[0],
             "target": self.model.target,
             "names": [extent["name"] for extent in self.version.inputs],
             "constants": {

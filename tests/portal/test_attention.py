@@ -66,6 +66,7 @@ def test_a_recalled_champion_is_shown_to_those_who_can_replace_it(project, champ
     used = Result.objects.filter(property=team.STRENGTH).earliest("pk")
     void_result(result=used, reason="Wrong cube", actor=technician.actor)
     assert warned("/") == warned(project.get_absolute_url()) == [False, True, True]
+    assert "1 of the results behind this has" in technician.browser.get(project.url("predict", "strength")).text
 
 
 def test_an_upload_that_was_not_imported_is_shown_to_its_author(project, technician, manager):
