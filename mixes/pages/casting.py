@@ -11,7 +11,7 @@ from django.utils import timezone
 from labs.access import within
 from labs.models import Role
 from labs.web.forms import SuggestingInput, field_for
-from labs.web.pages import OwnLabFormPage
+from labs.web.pages import Link, OwnLabFormPage
 from mixes.models import Mix
 from mixes.pages.bench_forms import FOCUSED, AgesField
 from mixes.services import batches
@@ -59,6 +59,9 @@ class CastPage(OwnLabFormPage):
     @cached_property
     def group_numbers(self) -> range:
         return range(len(self.last_set) + _SPARE_GROUPS)
+
+    def buttons(self) -> list[Link]:
+        return [self.link("Add a mix", "mix-new")]
 
     def initial(self) -> dict[str, Any]:
         initial: dict[str, Any] = {name: self.request.GET.get(name) for name in ("mix", "mix_lab")}

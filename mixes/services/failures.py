@@ -35,6 +35,10 @@ class Failure:
     lab: str
     rules: list[str]
 
+    @property
+    def fails_every_rule(self) -> bool:
+        return len(self.rules) == len(RULES)
+
 
 def recent_failures(projects: Sequence[Project]) -> list[Failure]:
     """One for each mix and lab. Each series is judged on all its tests, as on the acceptance page."""

@@ -26,7 +26,7 @@ def _in_figures(*counts: int) -> str:
 
 
 class HomePage(Page):
-    title = "Projects"
+    title = "Home"
     template = "portal/home.html"
 
     def buttons(self) -> list[Link]:
