@@ -1,10 +1,12 @@
-"""For the few queries that every request makes. Django takes longer to write their SQL than the database to run it."""
+"""For the few queries that every request makes. Writing and planning one takes five times as long as running it."""
 
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 from django.db import connection
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.query import get_related_populators
 
@@ -23,16 +25,26 @@ class Given(Expression):
 
 
 class Compiled(Generic[M]):
-    """A query whose SQL is written once. Its rows are read afresh on every call, with those of `select_related`."""
+    """A query that is written and planned once. Its rows are read afresh on every call, with those of `select_related`."""
 
     def __init__(self, rows: QuerySet[M]) -> None:
         self._rows = rows.order_by()
+        self._prepared_on: WeakSet[object] = WeakSet()
 
     def __call__(self, **values: int | str) -> list[M]:
         sql, parameters, read = self._plan
+        arguments = [values[each.name] if isinstance(each, Given) else each for each in parameters]
         with connection.cursor() as cursor:
-            cursor.execute(sql, [values[each.name] if isinstance(each, Given) else each for each in parameters])
+            is_postgres = cursor.db.vendor == "postgresql"  # SQLite's driver keeps its plans unasked.
+            cursor.execute(self._prepared(cursor, sql, len(arguments)) if is_postgres else sql, arguments)
             return read(cursor.fetchall())
+
+    def _prepared(self, cursor: CursorWrapper, sql: str, count: int) -> str:
+        name = f"compiled_{id(self)}"
+        if cursor.connection not in self._prepared_on:
+            cursor.execute(f"PREPARE {name} AS " + sql % tuple(f"${number + 1}" for number in range(count)))
+            self._prepared_on.add(cursor.connection)
+        return f"EXECUTE {name}({', '.join(['%s'] * count)})"
 
     @cached_property
     def _plan(self) -> tuple[str, list[Any], Callable[[list[Any]], list[M]]]:
