@@ -56,7 +56,7 @@ def read_tables(blob: Blob) -> dict[str, pd.DataFrame]:
 
 
 # A blob never changes, and a large project's takes longer to read than its page to make.
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _unpacked(blob: Blob, sha256: str) -> dict[str, pd.DataFrame]:
     with zipfile.ZipFile(io.BytesIO(read_blob(blob))) as archive:
         return {

@@ -1,6 +1,6 @@
 """The page that shows a version's explanations, and asks for them."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -8,7 +8,8 @@ from django import forms
 from django.http import Http404, HttpRequest, HttpResponseBase
 
 from experiments.models import Explanation
-from experiments.pages.outcomes import described, given_values, parameter_fields, saved_table, table_list
+from experiments.pages.outcomes import drawn, saved_table
+from experiments.pages.parameters import described, given_values, parameter_fields
 from experiments.pages.versions import InVersion
 from experiments.services.training import request_explanation
 from experiments.storage import read_tables
@@ -52,10 +53,9 @@ class ExplanationPage(_OfExplanation, ProjectFormPage):
         content = {"version": self.version, "kinds": EXPLANATIONS, "method": method, "saved": saved}
         if saved is None:
             return content
-        tables = read_tables(saved.tables)
+        figures = partial(method.figures, parameters=saved.parameters, target=self.model.target)
         return content | {
-            "figures": method.figures(tables, saved.parameters, self.model.target),
-            "tables": table_list(saved, tables, self.version.url("explanation", self.kind)),
+            "drawn": drawn(saved, figures, self.version.url("explanation", self.kind), closed=True),
             "parameters": described(self.parameters, saved.parameters),
         }
 

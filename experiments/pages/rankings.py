@@ -8,7 +8,8 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
 from experiments.models import Ranking
-from experiments.pages.outcomes import given_values, parameter_fields, saved_table, table_list
+from experiments.pages.outcomes import drawn, saved_table
+from experiments.pages.parameters import given_values, parameter_fields
 from experiments.services.ranking import (
     all_tables,
     firmness_of,
@@ -17,7 +18,6 @@ from experiments.services.ranking import (
     request_firmness,
 )
 from experiments.services.recall import with_recalls
-from experiments.storage import read_tables
 from labs.models import Role
 from labs.templatetags.pages import label_of
 from labs.web.forms import NumberField, NumberPairsField, PairsField
@@ -149,22 +149,17 @@ class RankingPage(_OfRanking):
         return [change] if self.actor.may(Role.SCIENTIST, self.project) else []
 
     def content(self) -> dict[str, Any]:
-        ranking, tables = with_recalls([self.ranking])[0], read_tables(self.ranking.tables)
-        shown = tables | {"criteria": tables["criteria"].dropna(axis=1, how="all")}
+        ranking, firm = with_recalls([self.ranking])[0], firmness_of(self.ranking)
         where = [(label_of(name), value) for name, value in ranking.parameters["where"].items()]
-        content = {
+        return {
             "saved": ranking,
             "rerun_url": self.project.url("ranking-rerun", ranking.pk),
-            "figures": ranking_figures(tables),
-            "tables": table_list(ranking, shown, ranking.get_absolute_url()),
+            "drawn": drawn(ranking, ranking_figures, ranking.get_absolute_url()),
             "parameters": [("Coefficient ζ", ranking.parameters["zeta"]), *where],
             "firmness_job": self.project.jobs.filter(subject=firmness_subject(ranking), status__in=Job.PENDING).first(),
+            "firmness": firm,
+            "firmness_drawn": firm and drawn(firm, firmness_figures, ranking.get_absolute_url(), closed=True),
         }
-        if firm := firmness_of(ranking):
-            tables = read_tables(firm.tables)
-            content["firmness"], content["firmness_figures"] = firm, firmness_figures(tables)
-            content["firmness_tables"] = table_list(firm, tables, ranking.get_absolute_url())
-        return content
 
 
 class RankingTablePage(_OfRanking):

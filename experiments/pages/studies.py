@@ -8,7 +8,8 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 
 from experiments.methods import METHODS
 from experiments.models import Study
-from experiments.pages.outcomes import described, given_values, parameter_fields, saved_table, table_list
+from experiments.pages.outcomes import drawn, saved_table
+from experiments.pages.parameters import described, given_values, parameter_fields
 from experiments.services.recall import with_recalls
 from experiments.services.studies import cast_proposal, start_study
 from experiments.storage import read_tables
@@ -102,13 +103,14 @@ class StudyPage(_OfStudy):
         return [change] if self.actor.may(Role.SCIENTIST, self.project) else []
 
     def content(self) -> dict[str, Any]:
-        study, tables = with_recalls([self.study])[0], read_tables(self.study.tables)
-        figures, proposals = study.method.figures(tables, study.parameters), tables.pop("recipes", None)
+        study = with_recalls([self.study])[0]
+        proposals = read_tables(study.tables).get("recipes") if study.kind in SEARCHES else None
         return {
             "saved": study,
             "rerun_url": self.project.url("study-rerun", study.pk),
-            "figures": figures,
-            "tables": table_list(study, tables, study.get_absolute_url()),
+            "drawn": drawn(
+                study, lambda tables: study.method.figures(tables, study.parameters), study.get_absolute_url()
+            ),
             "parameters": described(study.method.parameters, study.parameters),
             "recipes": None if proposals is None else proposals.rename(columns={"rank": "proposal"}),
             "ranks": [] if proposals is None else proposals["rank"].tolist(),

@@ -29,6 +29,7 @@ from mixes.tables import whole_table
 from pozzolan.errors import Refusal
 from pozzolan.sheets import Options, write_csv, write_xlsx
 from pozzolan.sheets import template as blank_template
+from pozzolan.wording import counted
 from worker.commands import queue_option, report_queued, run_with_progress
 
 output_option = click.option(
@@ -101,8 +102,8 @@ def _columns(examination: Examination) -> pd.DataFrame:
 
 
 def _summary(report: dict[str, Any]) -> str:
-    stored = f" {report['already_stored']:,} results were there already." if report["already_stored"] else ""
-    return f"{report['results']:,} new results and {report['mixes']:,} new mixes.{stored}"
+    stored = f" Already there: {counted(report['already_stored'], 'result')}." if report["already_stored"] else ""
+    return f"{counted(report['results'], 'new result')} and {counted(report['mixes'], 'new mix')}.{stored}"
 
 
 @click.command("imports")

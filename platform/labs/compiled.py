@@ -25,7 +25,7 @@ class Given(Expression):
 
 
 class Compiled(Generic[M]):
-    """A query that is written and planned once. Its rows are read afresh on every call, with those of `select_related`."""
+    """A query that is written and planned once. Each call reads its rows afresh, with those of `select_related`."""
 
     def __init__(self, rows: QuerySet[M]) -> None:
         self._rows = rows.order_by()

@@ -78,6 +78,8 @@ if "postgresql" in DATABASES["default"]["ENGINE"]:
         # Otherwise a process that froze in a transaction would hold its locks, and others wait for them, for good.
         "options": f"-c lock_timeout={_LOCK_WAIT_SECONDS}s -c idle_in_transaction_session_timeout=120s",
     } | DATABASES["default"].get("OPTIONS", {})
+# Each process's own. It holds only what follows from rows that never change, so nothing ever has to clear it.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 200}}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -191,6 +193,8 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "SCHEMA_PATH_PREFIX": r"/api/v1(/projects/\{project\}(?=/.))?",
     "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enums", "labs.rest.schema.add_errors_and_csv"],
+    # In a client's regular expressions, the converters' \w would allow only ASCII.
+    "PATH_CONVERTER_OVERRIDES": {"project": str, "name": str, "table": {"type": "string", "enum": ["csv", "xlsx"]}},
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

@@ -19,7 +19,8 @@ def materials_in(table: pd.DataFrame, own: Iterable[Material] = ()) -> list[Mate
 
 
 def total_kg_m3(table: pd.DataFrame, materials: Iterable[Material]) -> pd.Series:
-    return table[[material.column for material in materials]].astype(float).sum(axis=1)
+    amounts = (table[material.column].to_numpy(dtype=float, na_value=0.0) for material in materials)
+    return pd.Series(sum(amounts, np.zeros(len(table))), index=table.index)
 
 
 def naoh_solids_fraction(molarity: pd.Series) -> pd.Series:

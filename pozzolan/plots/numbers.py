@@ -15,7 +15,12 @@ def numbers_of(figure: go.Figure) -> pd.DataFrame:
         for number, trace in enumerate(figure.data, 1)
     ]
     table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame({"series": []})
-    return table[["series", *table.columns.drop("series")]].map(lambda v: html.unescape(v) if isinstance(v, str) else v)
+    texts = {str(name): column.map(_unescaped) for name, column in table.select_dtypes(exclude="number").items()}
+    return table.assign(**texts)[["series", *table.columns.drop("series")]]
+
+
+def _unescaped(cell: object) -> object:
+    return html.unescape(cell) if isinstance(cell, str) else cell
 
 
 def _points(trace: Any, layout: go.Layout) -> pd.DataFrame:

@@ -94,7 +94,7 @@ def correlation_heatmap(correlations: pd.DataFrame, target: str) -> go.Figure:
         [cells, frames | {"name": f"Inputs beyond ±{CORRELATION_LIMIT}", "line": {"color": style.RED, "width": 3}}],
         x=style.axis(**style.ticks(titles[:-1]), range=[-0.6, len(r) - 0.4], showgrid=False, tickangle=-35),
         y=style.rows_axis(titles[1:]),
-        height=style.rows_height(len(r), each=34) + 80,
+        height=style.rows_height(max(len(r), 4), each=34) + 80,
         showlegend=bool(flagged.any()),
         **style.shown_note(len(shown), len(correlations), "columns"),
     )

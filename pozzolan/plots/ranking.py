@@ -82,7 +82,7 @@ def turning_weights(table: pd.DataFrame) -> go.Figure:
     span["hovertemplate"] = "%{hovertext}<extra></extra>"
     now = marks.dots(table["weight"], range(len(table)), labels, style.ORANGE, name="Weight now", cliponaxis=False)
     now["hovertemplate"] = "%{x:.3f}<extra></extra>"
-    x = style.axis("Weight, with the others in proportion", range=[0, 1])
+    x = style.axis("Weight (others in proportion)", range=[0, 1])
     return marks.rows([span, now], labels, x, len(table), showlegend=True)
 
 

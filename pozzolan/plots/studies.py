@@ -153,8 +153,9 @@ def service_life(tables: Tables, parameters: Parameters) -> Figures:
 
 def carbon(tables: Tables, parameters: Parameters) -> Figures:
     mixes, strength, figures = tables["mixes"], str(parameters["strength"] or ""), {}
-    if len(parts := tables["parts"].set_index(present(mixes, *MIX))):
-        least = parts.iloc[parts.sum(axis=1).to_numpy().argsort(kind="stable")[: marks.MAX_ROWS]]
+    if len(parts := tables["parts"]):
+        totals = parts.sum(axis=1, numeric_only=True)
+        least = parts.iloc[totals.to_numpy().argsort(kind="stable")[: marks.MAX_ROWS]].set_index(present(mixes, *MIX))
         order = least.sum().sort_values(ascending=False).index
         named = {_part_label(name): least[name] for name in order[: len(style.SERIES) - 1]}
         if len(rest := order[len(named) :]):

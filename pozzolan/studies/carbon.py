@@ -31,7 +31,7 @@ def co2_parts(mixes: pd.DataFrame, own: Iterable[Material] = ()) -> pd.DataFrame
     for material in materials_in(mixes, own):
         mass = solids_kg_m3(mixes, material) if material.co2_is_per_solids else _amount(mixes, material)
         parts[material.name] = _times(mass, material.co2_kg_per_kg)
-    return pd.DataFrame(parts | {HEAT_CURING: heat_curing_co2_kg_m3(mixes)})
+    return pd.DataFrame(parts | {HEAT_CURING: heat_curing_co2_kg_m3(mixes)}, index=mixes.index)
 
 
 def cost_parts(mixes: pd.DataFrame, own: Iterable[Material] = ()) -> pd.DataFrame:
@@ -70,8 +70,9 @@ def _amount(mixes: pd.DataFrame, material: Material) -> pd.Series:
     return numbers(mixes, material.column).fillna(0.0)
 
 
-def _times(mass_kg_m3: pd.Series, factor: float | None) -> pd.Series:
-    return (mass_kg_m3 * (np.nan if factor is None else factor)).mask(mass_kg_m3 == 0, 0.0)
+def _times(mass_kg_m3: pd.Series, factor: float | None) -> np.ndarray:
+    masses = mass_kg_m3.to_numpy()
+    return np.where(masses == 0, 0.0, masses * (np.nan if factor is None else factor))
 
 
 def _has_amounts(mixes: pd.DataFrame) -> pd.Series:

@@ -12,7 +12,6 @@ from mixes.services import failures, imports
 from mixes.services.examining import File
 from mixes.services.failures import recent_failures
 from mixes.services.results import void_result
-from portal import pages
 from pozzolan.sheets import Options
 from tests.support import team
 
@@ -77,7 +76,7 @@ def test_an_upload_that_was_not_imported_is_shown_to_its_author(project, technic
     assert "forgotten.csv" not in technician.browser.get("/").text
 
 
-def test_queries_do_not_grow_with_rows_and_counts_stop_at_a_limit(project, manager, monkeypatch):
+def test_queries_do_not_grow_with_rows(project, manager):
     browser = manager.browser
 
     def counts():
@@ -90,6 +89,5 @@ def test_queries_do_not_grow_with_rows_and_counts_stop_at_a_limit(project, manag
     few = list(counts())
     store(manager, {f"M{number}": 10 + number for number in range(30)})
     assert list(counts()) == few
-    monkeypatch.setattr(pages, "MAX_COUNT", 25)
     page = browser.get(project.get_absolute_url()).text
-    assert all(shown in page for shown in ("over 25", ">10 MPa", ">39 MPa"))
+    assert all(shown in page for shown in ("<dt>Mixes</dt><dd>31<", ">10 MPa", ">39 MPa"))

@@ -20,6 +20,7 @@ register = template.Library()
 register.filter("title_of", title_of)
 register.filter("unit_of", unit_of)
 BLANK = "—"
+MAX_TABLE_ROWS = 200
 _NAME = re.compile(r"(?<!\S)[a-z0-9]+(?:_+[a-z0-9]+)+(?:@\d+(?:\.\d+)?)?(?=[:;,.]?(?:\s(?!=)|$))")
 
 
@@ -103,8 +104,9 @@ def figure(plot: "Figure | tuple[Figure, pd.DataFrame]", description: str) -> di
 
 
 @register.inclusion_tag("pages/table.html")
-def table(frame: "pd.DataFrame", titles: Mapping[str, str] | None = None, limit: int = 200) -> dict[str, Any]:
-    shown = frame.head(limit)
+def table(frame: "pd.DataFrame", titles: Mapping[str, str] | None = None, total: int = 0) -> dict[str, Any]:
+    """`total` counts the rows of a longer table that `frame` is the head of."""
+    shown = frame.head(MAX_TABLE_ROWS)
     columns = [column for _, column in shown.items()]
     numeric = [column.dtype.kind in "iuf" for column in columns]
     cells = [
@@ -115,7 +117,7 @@ def table(frame: "pd.DataFrame", titles: Mapping[str, str] | None = None, limit:
     return {
         "headers": list(zip(headers, numeric, strict=True)),
         "rows": [list(zip(row, numeric, strict=True)) for row in zip(*cells, strict=True)],
-        "total": len(frame),
+        "total": total or len(frame),
     }
 
 
