@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from labs.access import Actor, require_role
@@ -99,9 +100,10 @@ def undo(*, upload: Import, reason: str = "", actor: Actor) -> None:
     count = added.update(retired=revision)
     Result.objects.bulk_create(filter(None, restored))
     undone = project.imports.filter(status=Import.Status.UNDONE).values("revision")
-    in_use = Result.objects.current().filter(project=project).values("mix")
-    unused = Mix.objects.filter(added__in=undone, retired=None).exclude(pk__in=in_use)
-    unused.exclude(pk__in=project.batches.values("mix")).update(retired=revision)
+    # Not NOT IN, for which Postgres would go through a large project's results once for each mix.
+    users = Result.objects.current(), project.batches
+    is_unused = (~Exists(rows.filter(mix=OuterRef("pk"))) for rows in users)
+    Mix.objects.filter(*is_unused, added__in=undone, retired=None).update(retired=revision)
     audit(actor, "import.undo", upload, results=count, reason=reason)
     upload.refresh_from_db()
 
