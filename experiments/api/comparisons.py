@@ -13,7 +13,7 @@ from experiments.models import Comparison
 from experiments.services import comparisons
 from labs.models import Role
 from labs.rest.serializers import ROWS, Serializer
-from labs.rest.views import ProjectViewSet, records
+from labs.rest.views import ProjectViewSet
 from pozzolan.plots.comparison import FIGURES
 from worker.api import JobSerializer, accepted
 
@@ -47,7 +47,7 @@ class Comparisons(mixins.ListModelMixin, mixins.RetrieveModelMixin, ProjectViewS
     @extend_schema(responses={200: ROWS})
     @action(detail=True)
     def leaderboard(self, request: Request, pk: int) -> Response:
-        return Response(records(comparisons.leaderboard_of(self.get_object())))
+        return Response(comparisons.leaderboard_of(self.get_object()))
 
     @extend_schema(responses={200: ROWS}, description=f"The numbers behind a figure: {', '.join(FIGURES)}.")
     @action(detail=True, url_path="figures/<slug:figure>")
@@ -57,7 +57,7 @@ class Comparisons(mixins.ListModelMixin, mixins.RetrieveModelMixin, ProjectViewS
         drawn = figure in FIGURES and FIGURES[figure][1](comparisons.entry_tables(comparison), board, comparison.target)
         if not drawn:
             raise Http404("This comparison has no such figure.")
-        return Response(records(drawn[1]))
+        return Response(drawn[1])
 
     @extend_schema(request=RegisterSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])

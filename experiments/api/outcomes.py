@@ -15,11 +15,13 @@ from labs.rest.views import records
 from pozzolan.studies.parameters import Parameter
 
 OUTCOME_FIELDS = ["parameters", "findings", "cautions"]
-AllTables = dict[str, list[dict[str, Any]]]
+AllTables = dict[str, list[dict[str, Any]] | None]
+MAX_INCLUDED_ROWS = 10_000
 
 
 def all_records(tables: Mapping[str, pd.DataFrame]) -> AllTables:
-    return {name: records(table) for name, table in tables.items()}
+    """A long table is null, and never cut short. It comes whole from an address of its own."""
+    return {name: records(table) if len(table) <= MAX_INCLUDED_ROWS else None for name, table in tables.items()}
 
 
 def whole_outcome(saved: Explanation | Firmness) -> Response:
@@ -31,7 +33,7 @@ def whole_outcome(saved: Explanation | Firmness) -> Response:
 def one_table(tables: Mapping[str, pd.DataFrame], name: str) -> Response:
     if name not in tables:
         raise Http404(f"There is no table {name}. There are: {', '.join(tables)}.")
-    return Response(records(tables[name]))
+    return Response(tables[name])
 
 
 def parameter_list(parameters: Iterable[Parameter]) -> list[dict[str, Any]]:

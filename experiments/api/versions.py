@@ -20,7 +20,7 @@ from experiments.storage import read_tables, snapshot_table
 from labs.access import within
 from labs.models import Project, Role
 from labs.rest.serializers import ROWS, Serializer
-from labs.rest.views import AnyFormat, JSONRenderer, ProjectViewSet, records
+from labs.rest.views import AnyFormat, JSONRenderer, ProjectViewSet
 from labs.web.downloads import file_download
 from pozzolan.explain.catalogue import EXPLANATIONS
 from worker.api import JobSerializer, accepted
@@ -107,17 +107,17 @@ class Versions(mixins.ListModelMixin, mixins.RetrieveModelMixin, ProjectViewSet)
     @action(detail=True, url_path="out-of-fold")
     def out_of_fold(self, request: Request, model: str, version: int) -> Response:
         """The points of the parity plot."""
-        return Response(records(read_tables(self.get_object().tables)["out_of_fold"]))
+        return Response(read_tables(self.get_object().tables)["out_of_fold"])
 
     @extend_schema(responses={200: ROWS})
     @action(detail=True)
     def trials(self, request: Request, model: str, version: int) -> Response:
-        return Response(records(read_tables(self.get_object().tables)["trials"]))
+        return Response(read_tables(self.get_object().tables)["trials"])
 
     @extend_schema(responses={200: ROWS})
     @action(detail=True)
     def snapshot(self, request: Request, model: str, version: int) -> Response:
-        return Response(records(snapshot_table(self.get_object().snapshot).reset_index()))
+        return Response(snapshot_table(self.get_object().snapshot).reset_index())
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     @action(detail=True, content_negotiation_class=AnyFormat)

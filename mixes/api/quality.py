@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labs.rest.serializers import ROWS, Serializer
-from labs.rest.views import ProjectViewSet, records
+from labs.rest.views import ProjectViewSet
 from mixes.services.quality import TABLES, Question, quality_table
 from pozzolan.concrete.acceptance import RULES
 
@@ -34,4 +34,4 @@ class Quality(ProjectViewSet):
             raise Http404(f"There is no such table. There are: {', '.join(TABLES)}.")
         asked = QuestionSerializer(data={name: text for name, text in request.query_params.items() if name != "format"})
         asked.is_valid(raise_exception=True)
-        return Response(records(quality_table(self.project, table, Question(**asked.validated_data))))
+        return Response(quality_table(self.project, table, Question(**asked.validated_data)))

@@ -1,5 +1,6 @@
 import pytest
 
+from experiments.api import outcomes
 from tests.support import commands, team
 from tests.support.made_up import made_up_csv
 from tests.support.study import CRITERIA, GRADES
@@ -31,6 +32,14 @@ def test_a_mix_with_no_results_is_listed_as_left_out(scientist, study):
     tables = scientist.api("POST", "rankings/", CRITERIA, status=201)["tables"]
     assert [row["mix"] for row in tables["left_out"]] == ["Untested"]
     assert len(scientist.api("POST", "rankings/", {"minimize": ["co2_kg_m3"]}, status=201)["tables"]["ranking"]) == 14
+
+
+def test_a_long_table_is_null_in_the_ranking_and_whole_at_its_own_address(scientist, study, monkeypatch):
+    monkeypatch.setattr(outcomes, "MAX_INCLUDED_ROWS", 12)
+    saved = scientist.api("POST", "rankings/", CRITERIA, status=201)
+    assert (saved["tables"]["ranking"], bool(saved["tables"]["criteria"])) == (None, True)
+    lines = scientist.api("GET", f"rankings/{saved['id']}/tables/ranking/?format=csv", status=200).splitlines()
+    assert [line.split(",")[1] for line in lines] == ["mix", *GRADES]
 
 
 def test_a_refused_ranking_is_not_saved(study):

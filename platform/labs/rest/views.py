@@ -42,6 +42,7 @@ def _with_none(values: list[Any]) -> list[Any]:
 class JSONRenderer(renderers.JSONRenderer):
     def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
         options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
+        data = records(data) if isinstance(data, pd.DataFrame) else data
         return b"" if data is None else orjson.dumps(data, self.encoder_class().default, options)
 
 
@@ -50,6 +51,8 @@ class CSVRenderer(BaseRenderer):
     format = "csv"
 
     def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> str:
+        if isinstance(data, pd.DataFrame):
+            return "".join(write_csv(data))
         return "".join(write_csv(pd.json_normalize(data))) if data else ""
 
 
