@@ -1,5 +1,7 @@
 """A project's records as the library's tables."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 from django.db.models import QuerySet
 
@@ -19,6 +21,12 @@ def mix_records(mixes: QuerySet[Mix]) -> pd.DataFrame:
     return frame_of(mixes, _MIX_COLUMNS)
 
 
+def mix_records_at(mix_ids: Iterable[int]) -> pd.DataFrame:
+    ids = sorted(mix_ids)
+    parts = (ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids) or 1, _IDS_AT_ONCE))
+    return pd.concat(mix_records(Mix.objects.filter(pk__in=part)) for part in parts)
+
+
 def result_records(results: QuerySet[Result], **more_columns: str) -> pd.DataFrame:
     return frame_of(results, _RESULT_COLUMNS | more_columns)
 
@@ -31,9 +39,7 @@ def project_table(project: Project, **result_filter: object) -> pd.DataFrame:
 def table_of(results: QuerySet[Result]) -> pd.DataFrame:
     records = result_records(results)
     # By their ids, since a subquery would go through the results again.
-    ids = records["mix_id"].drop_duplicates().sort_values().tolist()
-    parts = (ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids) or 1, _IDS_AT_ONCE))
-    return result_table(pd.concat(mix_records(Mix.objects.filter(pk__in=part)) for part in parts), records)
+    return result_table(mix_records_at(records["mix_id"].unique().tolist()), records)
 
 
 def whole_table(project: Project) -> pd.DataFrame:

@@ -59,6 +59,12 @@ def commands(ours: Installation, project: str) -> Iterator[dict[str, Any]]:
     for command in _COMMANDS:
         name = " ".join(command[:2] if command[0] in {"study", "quality", "explanation"} else command[:1])
         yield {"command": name} | timed([*POZZOLAN, *command, "--project", project], ours.environment)
+    sheet = ours.folder / "three rows.csv"
+    sheet.write_text(f"mix,age_days,{STRENGTH}\nM1,28,41.5\nM2,28,38.5\nM3,28,44.5\n")
+    importing = [*POZZOLAN, "import", str(sheet), "--project", project]
+    yield {"command": "import, 3 more rows"} | timed(importing, ours.environment)
+    undoing = [*POZZOLAN, "undo", ours.evaluate("print(Import.objects.latest('pk').pk)"), "--project", project]
+    yield {"command": "undo"} | timed(undoing, ours.environment)
     yield {
         "command": "(a snapshot)",
         "seconds": float(ours.evaluate(_SNAPSHOT.format(project=project, target=STRENGTH))),

@@ -5,19 +5,17 @@ from dataclasses import asdict, dataclass, replace
 from typing import IO, Any
 
 import pandas as pd
-from django.db.models import Q
 
 from labs.access import Actor
 from labs.models import Project, Role
-from mixes.models import HeaderMeaning, Mix, Result, Revision
-from mixes.tables import mix_records, result_records
+from mixes.models import HeaderMeaning
+from mixes.services.comparing import stored_for
 from pozzolan.concrete.table import result_table
 from pozzolan.errors import Refusal
 from pozzolan.sheets import Options, Plan, Problem, Reading, plan_import, read_sheet
 from pozzolan.sheets.limits import MAX_FILE_BYTES
 
 PREVIEW_ROWS = 15
-_BY_HAND = [Revision.Action.VOID, Revision.Action.CORRECT]
 
 
 @dataclass(frozen=True)
@@ -78,26 +76,14 @@ def examine(*, project: Project | None, file: File, actor: Actor) -> Examination
     revision = project.data_revision if project else 0
     remembered = HeaderMeaning.objects.filter(project=project, lab__name=options.lab).values_list("header", "meaning")
     reading = read_sheet(file.content, file.name, replace(options, remembered=dict(remembered)))
-    mixes = mix_records(Mix.objects.as_of(project) if project else Mix.objects.none())
-    plan = plan_import(reading, mixes, _stored_results(project, revision), options)
+    mixes, results = stored_for(reading, project)
+    plan = plan_import(reading, mixes, results, options)
     problems = reading.problems + plan.problems + (_beyond_role(project, plan, options, actor) if project else [])
     return Examination(options, reading, plan, problems, revision, _preview(mixes, plan))
 
 
 def labs_in(plan: Plan) -> set[str]:
     return {*plan.new_results["lab"].unique(), *plan.new_mixes["mix_lab"].unique()}
-
-
-def _stored_results(project: Project | None, revision: int) -> pd.DataFrame:
-    """With imported results that were since voided or corrected, so that the same file does not bring them back."""
-    results = Result.objects.filter(project=project, added__number__lte=revision).filter(
-        Q(retired=None) | Q(retired__action__in=_BY_HAND, origin__status="imported")
-    )
-    stored = result_records(results, import_id="origin_id", retired="retired_id", action="added__action")
-    is_typed_in = stored.pop("action").isin(_BY_HAND)
-    return stored.assign(
-        import_id=stored["import_id"].astype(float).mask(is_typed_in), retired=stored["retired"].notna()
-    )
 
 
 def _beyond_role(project: Project, plan: Plan, options: Options, actor: Actor) -> list[Problem]:

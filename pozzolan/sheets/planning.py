@@ -78,6 +78,16 @@ def plan_import(reading: Reading, stored_mixes: pd.DataFrame, stored_results: pd
     )
 
 
+def may_be_named(reading: Reading, stored_codes: pd.Series) -> np.ndarray:
+    """Which stored mixes could, by their codes alone, be one of the file's or stand in the way of its code."""
+
+    def stems(codes: pd.Series) -> pd.Series:
+        bare = codes.astype("str").str.replace(r"( \(\d+\))+$", "", regex=True)
+        return bare.mask(bare.str.fullmatch(MADE_CODE, case=False), "").str.casefold().str.slice(0, _STEM_LENGTH // 2)
+
+    return stems(stored_codes).isin(stems(reading.mixes["mix"])).to_numpy()
+
+
 def _described(both: pd.DataFrame, amounts: pd.DataFrame) -> list[_Mix]:
     compositions = (group_ids(amounts.apply(rounded)) + 1) * amounts.notna().any(axis=1).to_numpy()
     traits = [{name: _comparable(value) for name, value in given.items()} for given in both["attributes"].tolist()]

@@ -10,6 +10,7 @@ from pozzolan.concrete.proportions import materials_in, total_kg_m3
 from pozzolan.concrete.vocabulary import PROPERTIES, TERMS, Group, Type
 from pozzolan.sheets.mixes import MADE_CODE, group_ids, rounded
 
+LOOKALIKE_DECIMALS = 2
 _TEST = ["age_days", "lab", "specimen_shape", "exposure", "exposure_concentration", "exposure_days"]
 _LABELS = ["batch", "specimen", "cast_date", "test_date"]
 _FRESH = [name for name, term in PROPERTIES.items() if term.group is Group.FRESH]
@@ -174,7 +175,7 @@ def find_lookalikes(results: pd.DataFrame, stored: pd.DataFrame, codes: pd.Serie
     )
     likeness["code"] = codes.mask(codes.astype("str").str.fullmatch(MADE_CODE) | amounts.notna().any(axis=1))
     both = _stacked(results, stored, ["mix_id", "property", "age_days", "value", *_LABELS])
-    value = both["value"].round(2).where(both["value"].abs() >= 1, rounded(both["value"], 3))
+    value = both["value"].round(LOOKALIKE_DECIMALS).where(both["value"].abs() >= 1, rounded(both["value"], 3))
     mix = pd.Series(group_ids(likeness), index=amounts.index).reindex(both["mix_id"].astype(int)).to_numpy()
     keys = group_ids(both[["property", "age_days"]].assign(value=value, mix=mix))
     ours, theirs = keys[: len(results)], keys[len(results) :]

@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from labs.models import Blob, Project
 from mixes import exports
 from mixes.models import Import, Mix, Result, Revision
-from mixes.services import imports
-from mixes.services.examining import File
+from mixes.services import comparing, imports
+from mixes.services.examining import File, examine
 from mixes.services.imports import LARGE_FILE_BYTES
 from mixes.services.results import correct_result, void_result
 from mixes.tables import project_table, whole_table
@@ -49,6 +49,36 @@ def test_the_same_sheet_again_stores_only_what_is_new(technician):
     assert [(report["results"], report["already_stored"]) for report in reports] == [(3, 0), (0, 3), (1, 3)]
     assert strengths(technician.project) == [31, 36, 40, 40]
     assert list(Result.objects.order_by("pk").values_list("row", flat=True)) == [2, 3, 4, 5]
+
+
+LONG_CODE = "L" * 200
+UNNAMED = HEADER.removeprefix("mix,") + "420,160,1800,28,55.004\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (APRIL, {"already_stored": 3}),
+        (HEADER + "A,400,175,1850,28,47\n", {"already_stored": 1}),  # Stored as "A (2)".
+        (HEADER + "A,410,175,1850,28,48\n", {"mixes": 1}),  # It has to become "A (3)".
+        (HEADER + f"{LONG_CODE},410,175,1850,28,49\n", {"already_stored": 1}),
+        (UNNAMED, {"already_stored": 1}),
+        (HEADER + "Renamed,420,160,1800,28,54.996\n", {"lookalikes": 1}),
+        ("mix,slump_mm\nb,80\n", {"mixes": 0}),
+        ("mix,slump_mm\nUnknown,80\n", {"mixes": 1}),
+    ],
+    ids=lambda value: str(value)[-20:],
+)
+def test_a_small_file_is_compared_with_few_mixes_and_means_the_same(technician, monkeypatch, text, found):
+    more = f"A,400,175,1850,28,47\n{LONG_CODE},400,175,1850,28,46\n{LONG_CODE},410,175,1850,28,49\n"
+    for stored in (MARCH, HEADER + more, UNNAMED):
+        import_file(technician, stored)
+    file = File("made-up.csv", text.encode(), Options(lab="North"))
+    narrowly = examine(project=technician.project, file=file, actor=technician.actor)
+    assert narrowly.report().items() >= found.items()
+    assert len(comparing.stored_for(narrowly.reading, technician.project)[0]) < Mix.objects.count()
+    monkeypatch.setattr(comparing, "FEW", 0)
+    assert examine(project=technician.project, file=file, actor=technician.actor).report() == narrowly.report()
 
 
 def test_a_bad_file_gets_all_its_problems_by_cell_and_nothing_is_stored(technician, tmp_path):
