@@ -7,6 +7,7 @@ from experiments.models import Surprise
 from experiments.services.surprises import confirm
 from labs.models import Role
 from labs.web.pages import ProjectFormPage
+from pozzolan.wording import shown
 
 
 class ConfirmPage(ProjectFormPage):
@@ -19,7 +20,8 @@ class ConfirmPage(ProjectFormPage):
 
     @property
     def introduction(self) -> str:
-        return f"{self.surprise} has been checked, and stands."
+        result = self.surprise.result
+        return f"The {shown(result.property, result.value)} of {result.mix} has been checked, and stands."
 
     def submit(self, **values: Any) -> str:
         confirm(surprise=self.surprise, actor=self.actor)

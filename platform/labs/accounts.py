@@ -8,7 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from labs.access import Actor, require_administrator, require_write_access
-from labs.audit import audit
+from labs.audit import apply_changes, audit
 from labs.models import Token, User
 from labs.validation import save_valid
 from pozzolan.errors import Refusal
@@ -53,9 +53,17 @@ def set_active(*, user: User, active: bool, actor: Actor) -> None:
     require_administrator(actor)
     if user == actor.user and not active:
         raise Refusal("You cannot deactivate your own account.")
-    user.is_active = active
-    user.save(update_fields=["is_active"])
-    audit(actor, "user.activate" if active else "user.deactivate", user)
+    if apply_changes(user, {"is_active": active}):
+        user.save(update_fields=["is_active"])
+        audit(actor, "user.activate" if active else "user.deactivate", user)
+
+
+@transaction.atomic
+def set_email(*, user: User, email: str, actor: Actor) -> None:
+    require_administrator(actor)
+    if changes := apply_changes(user, {"email": email}):
+        save_valid(user)
+        audit(actor, "user.set_email", user, **changes)
 
 
 @transaction.atomic

@@ -152,10 +152,17 @@ def reset_password(username: str) -> None:
 
 @user.command("set")
 @click.argument("username")
-@click.option("--active/--inactive", required=True, default=None)
-def set_user(username: str, active: bool) -> None:
-    """Let an account sign in, or stop it."""
-    accounts.set_active(user=accounts.find_user(username), active=active, actor=OPERATOR)
+@click.option("--active/--inactive", default=None, help="Whether it may sign in and use tokens.")
+@click.option("--email")
+def set_user(username: str, active: bool | None, email: str | None) -> None:
+    """Change an account."""
+    if active is None and email is None:
+        raise Refusal("Give --active, --inactive or --email.")
+    account = accounts.find_user(username)
+    if email is not None:
+        accounts.set_email(user=account, email=email, actor=OPERATOR)
+    if active is not None:
+        accounts.set_active(user=account, active=active, actor=OPERATOR)
 
 
 @click.group()

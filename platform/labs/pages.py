@@ -231,6 +231,9 @@ class AccountStatePage(_OfAccount):
         return f"Account {self.account}"
 
     def prepare(self, form: forms.Form) -> None:
+        form.fields["email"] = forms.EmailField(
+            label="E-mail", required=False, initial=self.account.email, help_text="Managers are told of candidates."
+        )
         form.fields["active"] = forms.BooleanField(
             required=False,
             initial=self.account.is_active,
@@ -238,5 +241,6 @@ class AccountStatePage(_OfAccount):
         )
 
     def submit(self, **values: Any) -> str:
-        accounts.set_active(user=self.account, **values, actor=self.actor)
+        accounts.set_active(user=self.account, active=values["active"], actor=self.actor)
+        accounts.set_email(user=self.account, email=values["email"], actor=self.actor)
         return reverse("accounts")

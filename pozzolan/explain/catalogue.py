@@ -64,7 +64,9 @@ def _numbers(ranges: Ranges) -> Choices:
 
 
 def _rows(default: int) -> Parameter:
-    return Parameter("rows", "Results", Kind.INTEGER, default, "Drawn from the training data.", low=1, high=2_000)
+    return Parameter(
+        "rows", "Results, at most", Kind.INTEGER, default, "Drawn from the training data.", low=1, high=2_000
+    )
 
 
 def _sobol(ranges: Ranges) -> tuple[Parameter, ...]:

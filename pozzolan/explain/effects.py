@@ -39,7 +39,6 @@ def shap(model: Model, data: TrainingSet, recipe: Recipe, progress: Progress, *,
         },
         titles={"input": "Input"} | {key: with_unit(title, model.target) for key, title in in_target_unit.items()},
         findings=[f"Over {counted(len(tests), 'result')}, predictions move most with {listing(leaders)}."],
-        parameters={"rows": len(tests)},
         cautions=["Inputs that vary together share their effect in a way that the data cannot settle."],
     )
 

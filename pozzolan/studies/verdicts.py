@@ -116,7 +116,7 @@ def _reason(row: Any, rule: Rule) -> str:
 def _against(what: str, value_mpa: float, floor_mpa: float) -> str:
     below = value_mpa < floor_mpa - _ROUNDING_MPA
     digits = 3 if below and floor_mpa - value_mpa < 0.1 else 1
-    return f"{what} is {value_mpa:.{digits}f} MPa, {'below' if below else 'meeting'} {floor_mpa:.{digits}f}."
+    return f"{what} is {value_mpa:.{digits}f} MPa, {'below' if below else 'meeting'} {floor_mpa:.{digits}f} MPa."
 
 
 def _cautions(series: pd.DataFrame, rule: Rule) -> pd.Series:

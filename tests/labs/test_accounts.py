@@ -6,7 +6,7 @@ from django.utils import timezone
 from rest_framework.test import APIClient
 
 from labs.models import Token, User
-from tests.support import commands
+from tests.support import commands, team
 from tests.support.team import PASSWORD
 
 
@@ -86,3 +86,14 @@ def test_only_an_administrator_creates_projects_and_manages_accounts(manager, vi
     assert manager.api_client().post("/api/v1/projects/", {"name": "Mine", "lab": "North"}).json()["slug"] == "mine"
     password = manager.browser.post(f"/accounts/{viewer.user.pk}/password/").context["secret"]
     assert sign_in("viewer", password)
+
+
+def test_an_address_can_be_given_later(viewer):
+    assert "valid email" in commands.refusal("user", "set", "viewer", "--email", "nowhere")
+    commands.run("user", "set", "viewer", "--email", "first@example.org")
+    administrator = team.Person(User.objects.create_user("administrator", is_superuser=True), viewer.project)
+    page = f"/accounts/{viewer.user.pk}/"
+    assert "first@example.org" in administrator.browser.get(page).text
+    administrator.browser.post(page, {"email": "second@example.org", "active": "on"})
+    viewer.user.refresh_from_db()
+    assert (viewer.user.email, viewer.user.is_active) == ("second@example.org", True)

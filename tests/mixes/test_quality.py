@@ -61,7 +61,7 @@ def test_each_verdict_stands_beside_its_rule(store, show):
         ("Even", "is_456", "pass"),
         ("Few", "aci_318", "too few results"),
     ]
-    assert "The lowest mean of 3 is 33.0 MPa, below 34.0." in page.text
+    assert "The lowest mean of 3 is 33.0 MPa, below 34.0 MPa." in page.text
     assert "not overlapping, ≥ fck + 4 MPa" in page.text
     (established,) = show("acceptance", mix="Even", rule="is_456", sigma_mpa=4).context["verdicts"]
     assert (established["verdict"], established["mean_floor_mpa"]) == ("fail", pytest.approx(30 + 0.825 * 4))

@@ -150,7 +150,7 @@ def test_the_commands_add_a_mix_and_log_correct_and_void_a_result(project):
 
 
 def test_an_administrator_who_is_in_no_lab_names_one(mix, project):
-    administrator = Person(User.objects.create_superuser("administrator"), project)
+    administrator = Person(User.objects.create_user("administrator", is_superuser=True), project)
     sheet = {"file": SimpleUploadedFile("made-up.csv", b"mix,slump_mm\nC30,80\n")}
     for path, values, form in [("results/", CUBE, "json"), ("mixes/", C30, "json"), ("imports/", sheet, "multipart")]:
         [cause] = administrator.api("POST", path, values, status=400, format=form)["causes"]

@@ -83,7 +83,10 @@ def test_an_established_deviation_replaces_the_series_own():
 
 def test_a_verdict_gives_its_numbers():
     found = verdicts(production([26, 31, 30], specimen_shape="cube"), rules=["aci_318"]).iloc[0]
-    assert found["reason"] == "The lowest mean of 3 is 29.0 MPa, below 30.0. The lowest test is 26.0 MPa, below 26.5."
+    assert (
+        found["reason"]
+        == "The lowest mean of 3 is 29.0 MPa, below 30.0 MPa. The lowest test is 26.0 MPa, below 26.5 MPa."
+    )
     assert "written for cylinders" in found["caution"]
 
 
