@@ -18,16 +18,21 @@ from pozzolan.examples import YEH_CSV
 _PAGES = """
     . mixes/ mixes/?q={code} mixes/?q=absent mixes/?lab={lab} mixes/{mix}/ materials/ imports/ imports/{upload}/
     results/ results/?p=20 results/?q={code} results/?q=77 results/?q=absent results/?lab={lab} results/{result}/
-    results/?property=compressive_strength_mpa&o=-2 results/?status=retired due/ batches/ jobs/ members/ audit-log/
+    results/?property=compressive_strength_mpa&o=-2 results/?status=retired jobs/ members/
+    audit-log/ audit-log/?action=import.accept audit-log/?q=absent
     models/ models/strength/ models/strength/versions/1/ models/strength/versions/1/explanations/shap/
     models/strength/predict/ rankings/ rankings/{ranking}/ studies/ studies/{carbon}/ studies/{kinetics}/ comparisons/
 """
 _API = """
     mixes/ mixes/?mix={code} mixes/?source=absent mixes/{mix}/ results/ results/?offset={deep} results/?mix={code}
     results/?lab={lab} results/?age_days=28 results/?age_days=5 results/?source=absent results/?batch=absent
-    results/{result}/ results/{result}/uses/ specimens/ jobs/ models/ models/strength/versions/1/review/
+    results/{result}/ results/{result}/uses/ jobs/ audit-log/ models/ models/strength/versions/1/review/
     rankings/ rankings/{ranking}/ studies/ studies/{carbon}/ flags/
 """
+_BENCH_PAGES = """
+    due/ due/?lab=all batches/ batches/?q=absent batches/new/ batches/{batch}/ specimens/{specimen}/
+"""
+_BENCH_API = "batches/ specimens/ specimens/?status=due&status=overdue specimens/?batch=absent specimens/{specimen}/"
 # These work through the project's results.
 _ANALYSIS_PAGES = """
     rankings/new/ studies/new/kinetics/ quality/overview/ quality/replicates/ quality/control/ quality/between-labs/
@@ -85,11 +90,13 @@ def requests(ours: Installation, project: str) -> Iterator[dict[str, Any]]:
         names |= {"upload": result["origin"], "ranking": listed("rankings/")[0]["id"]}
         names |= {study["kind"]: study["id"] for study in listed("studies/")}
         names["deep"] = int(0.9 * max(each["report"]["results"] for each in listed("imports/")))
+        due = listed("specimens/?status=due&lab=Lab+0")  # Only the large project has any.
+        names |= {"specimen": due[0]["id"], "batch": listed("batches/")[0]["id"]} if due else {}
         logged = {"mix": mix["mix"], "property": "slump_mm", "value": 90}
         asking = [f"models/strength/{action}/" for action in ("predict", "explain", "assess")]
         calls = [
-            *(("page", path, None) for path in _PAGES.split()),
-            *(("API", path, None) for path in [*_API.split(), "export.csv"]),
+            *(("page", path, None) for path in (_PAGES + _BENCH_PAGES * bool(due)).split()),
+            *(("API", path, None) for path in [*(_API + _BENCH_API * bool(due)).split(), "export.csv"]),
             *(("API POST", path, {"rows": [MIX]}) for path in asking),
             ("API POST", "results/", logged),
             *(("analysis page", path, None) for path in _ANALYSIS_PAGES.split()),

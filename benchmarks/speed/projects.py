@@ -4,11 +4,13 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import psycopg2
 
 from benchmarks.speed.harness import Client, Server, serving
 from benchmarks.support import POZZOLAN, made_up_results, new_database, timed
@@ -62,8 +64,7 @@ class Installation:
         ]
         self.run("member", "add", "manager", "--project", name, "--lab", lab, "--role", "manager")
         self.run("approve", "strength", 1, "--project", name, "--note", "For the benchmark")
-        # As autovacuum would have, within a minute or two.
-        self.evaluate("from django.db import connection; connection.cursor().execute('VACUUM ANALYZE')")
+        self._execute()
         return times
 
     def add_small_project(self) -> list[dict[str, Any]]:
@@ -71,10 +72,20 @@ class Installation:
 
     def add_large_project(self, results: int) -> list[dict[str, Any]]:
         table = made_up_results(results, ages_days=[3, 7, 28, 56, 90] * 2)
-        table.assign(lab=[f"Lab {row // 10 % LABS}" for row in range(results)]).to_csv(
+        labels = {"batch": "B" + table["mix"], "specimen": table.index % 10}
+        table.assign(lab=[f"Lab {row // 10 % LABS}" for row in range(results)], **labels).to_csv(
             self.folder / "large.csv", index=False
         )
-        return self.add_project("large", self.folder / "large.csv", "Lab 0")
+        times = self.add_project("large", self.folder / "large.csv", "Lab 0")
+        self._execute(Path(__file__).with_name("bench_work.sql").read_text())
+        return times
+
+    def _execute(self, *statements: str) -> None:
+        """Then it vacuums, as Postgres itself would have within a minute or two."""
+        with closing(psycopg2.connect(self.database_url)) as connection:
+            connection.autocommit = True
+            for statement in (*statements, "VACUUM ANALYZE"):
+                connection.cursor().execute(statement)
 
     @contextmanager
     def web(self, processes: int = 1) -> Iterator[Server]:
