@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 from django.db.models import QuerySet
 
+from labs.listing import distinct_texts
 from labs.models import Project
 from mixes.frames import frame_of
 from mixes.models import Mix, Result
@@ -63,9 +64,4 @@ def materials_of(project: Project) -> list[Material]:
 
 
 def properties_of(project: Project) -> list[str]:
-    """One step along the index for each, where DISTINCT would read every result."""
-    names = Result.objects.filter(project=project).current().order_by("property").values_list("property", flat=True)
-    found: list[str] = []
-    while name := names.filter(property__gt=found[-1] if found else "").first():
-        found.append(name)
-    return found
+    return distinct_texts(Result.objects.filter(project=project).current(), "property")

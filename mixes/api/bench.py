@@ -148,8 +148,13 @@ class SpecimenFilter(filters.FilterSet):
     specimen = filters.CharFilter("code")
     mix = filters.CharFilter("batch__mix__code")
     lab = filters.CharFilter("batch__lab__name")
-    status = filters.MultipleChoiceFilter(choices=Specimen.Status.choices, distinct=False)
+    status = filters.MultipleChoiceFilter(choices=Specimen.Status.choices, method="with_status")
     due_by = filters.DateFilter("due_date", "lte")
+
+    def with_status(self, specimens: Any, name: str, statuses: list[str]) -> QuerySet[Specimen]:
+        """Those that are waiting have an index."""
+        any_done = {Specimen.Status.TESTED, Specimen.Status.WRITTEN_OFF} & set(statuses)
+        return (specimens if any_done else specimens.waiting()).filter(status__in=statuses)
 
 
 class Specimens(mixins.ListModelMixin, mixins.RetrieveModelMixin, ProjectViewSet):

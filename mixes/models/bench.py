@@ -12,6 +12,8 @@ from mixes.models.records import RecordQuerySet, optional_number, optional_text
 from mixes.models.results import Mix, Result
 from pozzolan.concrete.records import MAX_TEXT_LENGTH
 
+_IS_WAITING = Q(has_result=False, written_off_because="")
+
 
 class Batch(models.Model):
     """One casting of a mix. Results name it by its code, so that an imported sheet can name it too."""
@@ -44,13 +46,22 @@ def _result_of_specimen() -> RecordQuerySet:
 
 class SpecimenQuerySet(models.QuerySet):
     def waiting(self) -> Self:
-        """Worked out and not stored, so that an import clears a specimen, and a void or an undo brings it back."""
-        return self.filter(~Exists(_result_of_specimen()), written_off_because="")
+        return self.filter(_IS_WAITING)
+
+    def named_by(self, result: Result) -> Self:
+        return self.filter(
+            batch__mix=result.mix_id, batch__lab=result.lab_id, batch__code=result.batch, code=result.specimen
+        )
+
+    def note_results(self) -> None:
+        """After results that may name them were added or retired, whether at the bench or by an import."""
+        self.filter(Exists(_result_of_specimen()), has_result=False).update(has_result=True)
+        self.filter(~Exists(_result_of_specimen()), has_result=True).update(has_result=False)
 
     def with_status(self) -> Self:
         today = timezone.localdate()
         status = Case(
-            When(Exists(_result_of_specimen()), then=Value(Specimen.Status.TESTED)),
+            When(has_result=True, then=Value(Specimen.Status.TESTED)),
             When(~Q(written_off_because=""), then=Value(Specimen.Status.WRITTEN_OFF)),
             When(last_date__lt=today, then=Value(Specimen.Status.OVERDUE)),
             When(due_date__lte=today, then=Value(Specimen.Status.DUE)),
@@ -92,12 +103,17 @@ class Specimen(models.Model):
     due_date = models.DateField()
     last_date = models.DateField(help_text="The end of its age's window. After it, the specimen is overdue.")
     written_off_because = models.TextField(blank=True)
+    # Follows from the results. It is stored so that the due list need not look at every specimen ever cast.
+    has_result = models.BooleanField(default=False)
 
     objects = SpecimenQuerySet.as_manager()
 
     class Meta:
         ordering = ["due_date", "pk"]
-        indexes = [models.Index(fields=["project", "due_date"], name="specimens_by_due_date")]
+        indexes = [
+            models.Index(fields=["project", "due_date"], name="specimens_by_due_date"),
+            models.Index(fields=["project", "due_date"], condition=_IS_WAITING, name="waiting_specimens"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["batch", "code"], name="one_specimen_per_code_and_batch"),
             models.CheckConstraint(condition=Q(age_days__gt=0, age_days__lt=1e6), name="specimen_age_is_possible"),

@@ -37,7 +37,10 @@ class Revision(Authored):
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
 
     class Meta:
-        indexes = [models.Index(fields=["id"], condition=Q(number=None), name="unpublished_revisions")]
+        indexes = [
+            models.Index(fields=["id"], condition=Q(number=None), name="unpublished_revisions"),
+            models.Index(fields=["project", "action", "number"], name="revisions_by_action"),
+        ]
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_revision_per_number")]
 
     def __str__(self) -> str:

@@ -52,7 +52,6 @@ class DuePage(ProjectPage):
 
     def content(self) -> dict[str, Any]:
         due = due_specimens(self.project, self.lab, days_ahead=DAYS_AHEAD)
-        # Finding what waits looks at every specimen ever cast, so it is done once.
         statuses = dict(due.values_list("pk", "status"))
         pages = Paginator(list(statuses), _SPECIMENS_PER_PAGE).get_page(self.request.GET.get("page"))
         specimens = within(self.project, Specimen.objects.with_status()).filter(pk__in=list(pages))

@@ -69,6 +69,7 @@ def cast_batch(
     checks.refuse(_batch_faults(batch), _set_faults(groups), not_fresh, checks.impossible(fresh))
     save_valid(batch)
     specimens = Specimen.objects.bulk_create(_specimens(batch, groups))
+    Specimen.objects.filter(batch=batch).note_results()
     dates = dict.fromkeys(["cast_date", "test_date"], batch.cast_date)
     for name, value in fresh.items():
         log_result(mix=mix, lab=owner.name, property=name, value=value, batch=code, **dates, actor=actor)

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import reduce
-from operator import or_
+from operator import attrgetter, or_
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from labs.access import Actor, require_role, within
@@ -24,6 +23,7 @@ from pozzolan.concrete.specimens import BenchTest, bench_test
 from pozzolan.errors import Refusal
 
 _YARDSTICK_RESULTS = 200
+_RECENT_REVISIONS = 10_000
 _JUST_ENTERED = 6
 
 
@@ -51,17 +51,21 @@ def result_of(specimen: Specimen) -> Result | None:
 
 
 def specimen_of(result: Result) -> Specimen | None:
-    return within(result.project, Specimen.objects.all()).filter(_specimen_filter(result)).first()
+    return within(result.project, Specimen.objects.named_by(result)).first()
 
 
 def just_entered(project: Project, actor: Actor) -> list[Specimen]:
     """The specimens whose results this person typed last, within a day, the latest first."""
     typed = project.revisions.filter(author=actor.user, action__in=[Revision.Action.LOG, Revision.Action.CORRECT])
-    lately = typed.filter(created_at__gt=timezone.now() - timedelta(days=1))
-    results = Result.objects.filter(added__in=lately, retired=None).exclude(specimen="").order_by("-pk")[:_JUST_ENTERED]
-    of_results = reduce(or_, map(_specimen_filter, results), Q(pk__in=[]))
-    specimens: Any = within(project, Specimen.objects.with_status())
-    return list(specimens.filter(of_results, result_id__isnull=False).order_by("-result_id"))
+    lately = typed.filter(
+        number__gt=project.data_revision - _RECENT_REVISIONS, created_at__gt=timezone.now() - timedelta(days=1)
+    )
+    # Given the ids and no order, the database uses its index of revisions.
+    ids = list(lately.order_by("-number").values_list("pk", flat=True)[: 10 * _JUST_ENTERED])
+    results = sorted(Result.objects.filter(added__in=ids, retired=None).exclude(specimen=""), key=attrgetter("pk"))
+    named = reduce(or_, map(Specimen.objects.named_by, results[-_JUST_ENTERED:]), Specimen.objects.none())
+    specimens: Any = within(project, named.with_status())
+    return list(specimens.filter(result_id__isnull=False).order_by("-result_id"))
 
 
 def nominal_readings(specimen: Specimen) -> dict[str, float]:
@@ -159,10 +163,6 @@ def correct_test(
         reason=reason,
         actor=actor,
     )
-
-
-def _specimen_filter(result: Result) -> Q:
-    return Q(batch__mix=result.mix_id, batch__lab=result.lab_id, batch__code=result.batch, code=result.specimen)
 
 
 def _locked(specimen: Specimen, actor: Actor) -> Specimen:

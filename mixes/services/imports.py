@@ -99,6 +99,7 @@ def undo(*, upload: Import, reason: str = "", actor: Actor) -> None:
     restored = [_restored(result, revision) for result in added.exclude(supersedes=None)]
     count = added.update(retired=revision)
     Result.objects.bulk_create(filter(None, restored))
+    staging.tell_specimens(revision)
     undone = project.imports.filter(status=Import.Status.UNDONE).values("revision")
     # Not NOT IN, for which Postgres would go through a large project's results once for each mix.
     users = Result.objects.current(), project.batches

@@ -9,7 +9,7 @@ from labs.access import Actor, require_role
 from labs.audit import apply_changes, audit
 from labs.models import Role
 from labs.validation import save_valid
-from mixes.models import Mix, Result, Revision
+from mixes.models import Mix, Result, Revision, Specimen
 from mixes.services import checks
 from mixes.services.materials import note_columns
 from mixes.services.mixes import acting_lab
@@ -81,6 +81,7 @@ def _retire(result: Result, action: Revision.Action, reason: str, actor: Actor) 
     revision = revise(result.project, action, actor, reason)
     if not Result.objects.filter(pk=result.pk, retired=None).update(retired=revision):
         raise Refusal("This result has already been corrected, voided or undone.")
+    _tell_specimen(result)
     return revision
 
 
@@ -91,6 +92,12 @@ def _save(result: Result) -> None:
     checks.refuse(_faults(result), checks.impossible(vars(result)), checks.misplaced(result.details, of_mix=False))
     save_valid(result)
     note_columns(result.project, result.details)
+    _tell_specimen(result)
+
+
+def _tell_specimen(result: Result) -> None:
+    if result.specimen:
+        Specimen.objects.named_by(result).note_results()
 
 
 def _faults(result: Result) -> Iterator[str]:

@@ -9,11 +9,11 @@ from contextlib import suppress
 
 import pandas as pd
 from django.db import IntegrityError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from labs.models import Lab, Project
 from labs.projects import lock_project
-from mixes.models import Import, KeptColumn, Mix, Result, Revision
+from mixes.models import Import, KeptColumn, Mix, Result, Revision, Specimen
 from mixes.services import revisions
 from mixes.services.bulk import insert_rows, refresh_statistics
 from mixes.services.examining import Examination, labs_in
@@ -73,9 +73,16 @@ def publish(revision: Revision, examination: Examination) -> None:
         Result.objects.filter(pk__in=Result.objects.filter(added=revision).values("supersedes")).update(
             retired=revision
         )
+    tell_specimens(revision)
     project.labs.add(*Lab.objects.filter(name__in=labs_in(plan)))
     extras = [plan.new_mixes["amounts"], plan.new_mixes["attributes"], plan.new_results["details"]]
     note_columns(project, itertools.chain.from_iterable(itertools.chain.from_iterable(map(list, extras))))
+
+
+def tell_specimens(revision: Revision) -> None:
+    """Of the results that an import or an undo added and retired."""
+    changed = Result.objects.filter(Q(added=revision) | Q(retired=revision)).exclude(specimen="")
+    Specimen.objects.filter(project=revision.project, batch__mix__in=changed.values("mix")).note_results()
 
 
 def mark_inputs(project: Project, names: list[str]) -> None:

@@ -8,6 +8,9 @@ from django.db.models import Count, QuerySet
 
 from labs.models import Project
 from mixes.models import Mix, Result
+from mixes.models.records import RecordQuerySet
+
+_MOST_REVISIONS = 10_000  # Past so many, counting afresh is quicker.
 
 
 @dataclass(frozen=True)
@@ -30,14 +33,19 @@ def measured_in(project: Project) -> list[Measured]:
     ]
 
 
-def _counts(project: Project, records: QuerySet, field: str) -> Counter:
+def _counts(project: Project, records: RecordQuerySet, field: str) -> Counter:
     """Of current records, by a field. History never changes, so only revisions since the last count are read."""
     key = f"counts:{project.pk}:{records.model.__name__}:{field}"
-    counted_to, counts = cache.get(key, (0, Counter()))
-    if counted_to < project.data_revision:
+    counted_to, counts = cache.get(key, (None, None))
+
+    def count(some: QuerySet) -> Counter:
+        return Counter(dict(some.values_list(field).annotate(Count("pk"))))
+
+    if counts is None or not 0 <= project.data_revision - counted_to <= _MOST_REVISIONS:
+        counts = count(records.as_of(project))
+    elif counted_to < project.data_revision:
         since = project.revisions.filter(number__gt=counted_to, number__lte=project.data_revision)
-        by_field = records.filter(project=project).values_list(field).annotate(Count("pk"))
-        counts += Counter(dict(by_field.filter(added__in=since)))
-        counts -= Counter(dict(by_field.filter(retired__in=since)))
-        cache.set(key, (project.data_revision, counts), timeout=None)
+        ids = list(since.values_list("pk", flat=True))
+        counts = counts + count(records.filter(added__in=ids)) - count(records.filter(retired__in=ids))
+    cache.set(key, (project.data_revision, counts), timeout=None)
     return counts

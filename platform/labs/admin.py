@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from labs.listing import distinct_texts
 from labs.models import AuditEntry, Membership, Role
 from labs.templatetags.pages import in_words
 from labs.web.lists import LabFilter, ProjectAdmin, project_of
@@ -39,7 +40,7 @@ class ActionFilter(admin.SimpleListFilter):
     title = parameter_name = "action"
 
     def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
-        actions = project_of(request).audit_entries.order_by("action").values_list("action", flat=True).distinct()
+        actions = distinct_texts(project_of(request).audit_entries.all(), "action")
         return [(action, _spoken(action)) for action in actions]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:

@@ -109,6 +109,7 @@ class AuditEntry(Authored):
 
     class Meta:
         verbose_name_plural = "audit entries"
+        indexes = [models.Index(fields=["project", "action"], name="audit_entries_by_action")]
         ordering = ["-pk"]
 
     def __str__(self) -> str:

@@ -237,6 +237,15 @@ def test_an_import_clears_the_due_list_and_its_undo_spares_a_mix_with_a_batch(pr
     assert set(Mix.objects.current().values_list("code", flat=True)) == {"C30", "A"}
 
 
+def test_the_due_list_follows_a_result_that_moves_to_another_specimen(project, cast, enter, technician):
+    first, *_ = cast()
+    result = enter(first, load_kn=900)
+    moved = correct_result(result=result, specimen="3", reason="Wrong cube", actor=technician.actor)
+    assert [specimen.code for specimen in due_specimens(project)] == ["1", "2"]
+    void_result(result=moved, reason="Dropped", actor=technician.actor)
+    assert due_specimens(project).count() == 3
+
+
 def test_an_export_of_bench_results_imports_as_the_same_results(project, cast, enter, technician):
     cube, _, _, cylinder, prism, _, disc, exposed = cast(CUBES, CYLINDERS, PRISMS, DISCS, IN_ACID, fresh={"air_pct": 2})
     enter(cube, width_mm=149.8, load_kn=675)

@@ -85,6 +85,7 @@ def test_queries_do_not_grow_with_rows(project, manager):
                 assert "Failing acceptance" in browser.get(address).text
             yield len(queries)
 
+    browser.get(project.get_absolute_url())  # The first view counts afresh, and later ones count on from it.
     store(manager, {"M": 20})
     few = list(counts())
     store(manager, {f"M{number}": 10 + number for number in range(30)})

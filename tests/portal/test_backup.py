@@ -100,6 +100,7 @@ def test_the_backup_of_each_release_opens(release, installation):
     for file, arguments in questions(release).items():
         then = pd.read_csv(file)
         pd.testing.assert_frame_equal(installation.table(*arguments)[then.columns], then)
+    assert len(installation.json("specimen", "due", "--project=deck")) == 4  # One cube of each batch is untested.
     installation.run("lab", "add", "Added later", "--project=deck")
 
 
