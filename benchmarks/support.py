@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -14,6 +13,12 @@ import pandas as pd
 import psycopg2
 
 POZZOLAN = [sys.executable, "-m", "portal"]
+_TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def made_up_results(count: int, ages_days: Sequence[int] = (7, 28, 56)) -> pd.DataFrame:
@@ -42,12 +47,9 @@ def new_database(server_url: str) -> Iterator[str]:
 
 
 def timed(command: list[str], environment: dict[str, str]) -> dict[str, float]:
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    """Through a small process, since a command's peak memory starts at that of the one which starts it."""
+    done = subprocess.run([sys.executable, "-c", _TIMER, *command], env=os.environ | environment, capture_output=True)
+    if done.returncode:
         sys.exit(f"This failed: {' '.join(command)}")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return {"seconds": round(time.perf_counter() - start, 2), "peak_mb": round(peak_bytes / 1e6)}
+    seconds, peak = map(float, done.stdout.split())
+    return {"seconds": round(seconds, 2), "peak_mb": round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6)}

@@ -1,5 +1,5 @@
 -- Makes the large project look as if it had been typed in at the bench over twenty years: a batch for each mix, and a
--- specimen, a revision and an audit entry for each result. Each lab's last batch has three more specimens that are due.
+-- specimen, a revision and an audit entry for each result. Each lab's last batch has three more specimens that wait.
 CREATE TEMPORARY TABLE large AS SELECT id, data_revision FROM labs_project WHERE slug = 'large';
 
 INSERT INTO mixes_batch (project_id, mix_id, lab_id, code, cast_date)

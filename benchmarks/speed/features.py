@@ -90,8 +90,8 @@ def requests(ours: Installation, project: str) -> Iterator[dict[str, Any]]:
         names |= {"upload": result["origin"], "ranking": listed("rankings/")[0]["id"]}
         names |= {study["kind"]: study["id"] for study in listed("studies/")}
         names["deep"] = int(0.9 * max(each["report"]["results"] for each in listed("imports/")))
-        due = listed("specimens/?status=due&lab=Lab+0")  # Only the large project has any.
-        names |= {"specimen": due[0]["id"], "batch": listed("batches/")[0]["id"]} if due else {}
+        due = listed("specimens/?status=due&status=overdue&lab=Lab+0")  # Only the large project has any.
+        names |= {"specimen": due[0]["id"], "batch": listed("batches/")[0]["id"]} if project == "large" else {}
         logged = {"mix": mix["mix"], "property": "slump_mm", "value": 90}
         asking = [f"models/strength/{action}/" for action in ("predict", "explain", "assess")]
         calls = [
