@@ -2,7 +2,6 @@ import os
 from pathlib import Path
 
 import pytest
-from django.core.cache import cache
 
 from experiments.services.registry import approve
 from experiments.services.training import request_training
@@ -24,7 +23,6 @@ def reference_data():
 @pytest.fixture
 def project(transactional_db):
     """With real commits, which jobs and their heartbeats need."""
-    cache.clear()  # Each test's projects get the same ids again.
     return team.new_project("Bridge deck")
 
 

@@ -2,9 +2,12 @@
 
 import io
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
+
+from django.core.cache import cache
+from django.db.models import Max
 
 from experiments.models import Derived, Snapshot
 from labs.blobs import read_blob
@@ -20,15 +23,25 @@ D = TypeVar("D", bound=Derived)
 def with_recalls(rows: Iterable[D]) -> list[D]:
     """One project's rows, each with `recalled` set to the number of its results that no longer stand."""
     rows = list(rows)
-    if not rows:
-        return rows
-    since = min(row.data_revision for row in rows)
-    revisions = rows[0].project.revisions.filter(number__gt=since, action__in=["void", "correct", "undo", "import"])
-    is_stale = any(row.is_stale for row in rows)
-    retired = list(Result.objects.filter(retired__in=revisions).values_list("pk", flat=True)) if is_stale else []
+    stale = [row for row in rows if row.is_stale]
+    counts = _recalled_by_snapshot(stale) if stale else {}
     for row in rows:
-        row.recalled = _count_among(row.snapshot, retired) if retired else 0
+        row.recalled = counts.get(row.snapshot_id, 0)
     return rows
+
+
+def _recalled_by_snapshot(rows: Sequence[Derived]) -> dict[int, int]:
+    """Kept until the next revision that can retire a result, since an undo may have retired a million."""
+    project, since = rows[0].project, min(row.data_revision for row in rows)
+    revisions = project.revisions.filter(number__gt=since, action__in=["void", "correct", "undo", "import"])
+    if (last := revisions.aggregate(last=Max("number"))["last"]) is None:
+        return {}
+    counts = cache.get(key := f"recalled:{project.pk}:{last}", {})
+    if uncounted := {row.snapshot for row in rows if row.snapshot_id not in counts}:
+        retired = list(Result.objects.filter(retired__in=revisions).values_list("pk", flat=True))
+        counts |= {snapshot.pk: _count_among(snapshot, retired) if retired else 0 for snapshot in uncounted}
+        cache.set(key, counts, timeout=None)
+    return counts
 
 
 def uses_of(result: Result) -> list[Derived]:

@@ -124,7 +124,7 @@ def test_users_text_stays_text_in_sheets_and_file_names(technician):
     for sheet in [*sheets, commands.run("export", "--project", project.slug).stdout]:
         assert [sheet.count(f"'{text}") for text in FORMULAS] == [sheet.count(text) for text in FORMULAS] == [2] * 4
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(browser.get(project.url("export", "xlsx")).getvalue()))
-    header, *rows = workbook.get_sheet_by_index(0).to_python()
+    header, *rows = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert sorted(row[header.index("mix")] for row in rows) == sorted(FORMULAS)  # A formula would read as its value.
 
     upload = team.import_file(technician, f"mix,age_days,{team.STRENGTH}\nA,28,40", name='../a"\r\nSet-Cookie: b.html')

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.core.cache import cache
 from django.test import Client
 from rest_framework.test import APIClient
 
@@ -46,6 +47,7 @@ class Person:
 
 
 def new_project(name):
+    cache.clear()  # An earlier test's project may have had the same id.
     return create_project(name=name, actor=OPERATOR)
 
 
