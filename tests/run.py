@@ -1,4 +1,4 @@
-"""`./run test [--slow] [PYTEST OPTIONS]`: everything on SQLite and, beside it, the platform on Postgres and Redis."""
+"""`./run test [--slow] [PYTEST OPTIONS]`: two passes side by side, on SQLite and on Postgres with Redis."""
 
 import os
 import shutil
@@ -6,10 +6,28 @@ import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack
+from pathlib import Path
 
 from tests.support import services
 
 NO_TESTS_SELECTED = 5
+# Where the database matters least, a test runs in one pass unless --slow is given. The library needs none, and is
+# shared out so that the passes end together.
+ONLY_WITH_POSTGRES = [
+    *(f"tests/portal/test_{name}.py" for name in ("access", "roles", "bad_input")),
+    "tests/experiments/test_comparisons.py",
+]
+ONLY_WITH_SQLITE = [
+    *(f"tests/walks/test_{name}.py" for name in ("technician", "researcher", "reviewer", "command_line")),
+    "tests/experiments/test_studies.py",
+    "tests/test_docs.py",
+]
+LIBRARY_WITH_POSTGRES = ["tests/pozzolan/learn"]
+LIBRARY_WITH_SQLITE = sorted(set(map(str, Path("tests/pozzolan").iterdir())) - set(LIBRARY_WITH_POSTGRES))
+
+
+def leaving_out(library, platform):
+    return [f"--ignore={path}" for path in [*library, *([] if "--slow" in sys.argv else platform)]]
 
 
 def start_pytest(*arguments, output=None, **environment):
@@ -39,15 +57,15 @@ def main():
         if programs["Postgres"] and programs["Redis"]:
             output = stack.enter_context(tempfile.TemporaryFile("w+"))
             second = start_pytest(
-                "--ignore=tests/pozzolan",
+                *leaving_out(LIBRARY_WITH_SQLITE, ONLY_WITH_SQLITE),
                 output=output,
                 POZZOLAN_TEST_DATABASE_URL=stack.enter_context(services.postgres()),
                 POZZOLAN_TEST_REDIS_URL=stack.enter_context(services.redis()),
             )
-        print("The library, and the platform on SQLite", flush=True)
-        codes = [start_pytest().wait()]
+        print("On SQLite", flush=True)
+        codes = [start_pytest(*(leaving_out(LIBRARY_WITH_POSTGRES, ONLY_WITH_POSTGRES) if second else [])).wait()]
         if second:
-            print("\nThe platform on Postgres and Redis", flush=True)
+            print("\nOn Postgres and Redis", flush=True)
             codes.append(second.wait())
             output.seek(0)
             print(output.read())
