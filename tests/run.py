@@ -15,14 +15,14 @@ NO_TESTS_SELECTED = 5
 # shared out so that the passes end together.
 ONLY_WITH_POSTGRES = [
     *(f"tests/portal/test_{name}.py" for name in ("access", "roles", "bad_input")),
-    "tests/experiments/test_comparisons.py",
+    *(f"tests/experiments/test_{name}.py" for name in ("comparisons", "rankings", "serving")),
 ]
 ONLY_WITH_SQLITE = [
     *(f"tests/walks/test_{name}.py" for name in ("technician", "researcher", "reviewer", "command_line")),
     "tests/experiments/test_studies.py",
     "tests/test_docs.py",
 ]
-LIBRARY_WITH_POSTGRES = ["tests/pozzolan/learn"]
+LIBRARY_WITH_POSTGRES = ["tests/pozzolan/learn", "tests/pozzolan/decide"]
 LIBRARY_WITH_SQLITE = sorted(set(map(str, Path("tests/pozzolan").iterdir())) - set(LIBRARY_WITH_POSTGRES))
 
 
