@@ -14,8 +14,9 @@ NO_TESTS_SELECTED = 5
 # Where the database matters least, a test runs in one pass unless --slow is given. The library needs none, and is
 # shared out so that the passes end together.
 ONLY_WITH_POSTGRES = [
-    *(f"tests/portal/test_{name}.py" for name in ("access", "roles", "bad_input")),
-    *(f"tests/experiments/test_{name}.py" for name in ("comparisons", "rankings", "serving")),
+    *(f"tests/portal/test_{name}.py" for name in ("access", "roles", "bad_input", "backup", "safety")),
+    *(f"tests/experiments/test_{name}.py" for name in ("comparisons", "rankings", "serving", "review")),
+    "tests/mixes/test_quality.py",
 ]
 ONLY_WITH_SQLITE = [
     *(f"tests/walks/test_{name}.py" for name in ("technician", "researcher", "reviewer", "command_line")),
